@@ -1,0 +1,1 @@
+"""Streaming word segmentation for research on language acquisition."""

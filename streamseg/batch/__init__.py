@@ -1,0 +1,1 @@
+"""Batch learners, and the protocols that buffer."""

@@ -1,0 +1,115 @@
+"""The learner contract."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from river.base import Estimator
+
+from streamseg.errors import StreamsegError
+from streamseg.utterance import Units
+
+Golds = Sequence[Sequence[int]] | None
+State = dict[str, Any]
+
+
+class Learner(Estimator):
+    """What every learner has. A batch learner implements `learn_many` and `predict_many`.
+
+    Store each constructor argument under its own name: `clone` reads them back that way. Name the
+    argument ``seed`` or ``vowels`` to receive a run's ``--seed`` or ``--vowels``.
+    """
+
+    @property
+    def uses_gold(self) -> bool:
+        """Whether learning needs the gold cuts. No other learner is given them."""
+        return False
+
+    @property
+    def _supervised(self) -> bool:
+        return self.uses_gold
+
+    def learn_many(self, xs: Sequence[Units], ys: Golds = None) -> None:
+        """Learn from utterances, adding to what is known. ``ys`` comes only with `uses_gold`."""
+        raise NotImplementedError
+
+    def predict_many(self, xs: Sequence[Units]) -> list[tuple[int, ...]]:
+        """The cuts of each utterance, with the learner frozen."""
+        raise NotImplementedError
+
+    def learn_and_predict(
+        self, xs: Sequence[Units], ys: Golds = None, tests: Sequence[Units] | None = None
+    ) -> list[tuple[int, ...]]:
+        """Learn from ``xs``, then predict ``tests`` without learning them (``xs`` if None).
+
+        A sampler overrides this, to let the samples drawn while learning vote on the answer.
+        """
+        if ys is None:
+            self.learn_many(xs)
+        else:
+            self.learn_many(xs, ys)
+        return self.predict_many(xs if tests is None else tests)
+
+    def keep_last(self, n: int) -> bool:
+        """Forget all but the last ``n`` utterances, and return True.
+
+        A learner that cannot returns False; it is then cloned and taught those utterances again.
+        """
+        return False
+
+    def unseen_gaps(self, x: Units) -> int | None:
+        """How many gaps of ``x`` lie in a pair never met; None if the learner keeps no pairs."""
+        return None
+
+    def lexicon(self) -> Mapping[Units, float]:
+        """The words that the learner believes in, with their counts."""
+        raise StreamsegError(f"{type(self).__name__} keeps no lexicon")
+
+    def familiarity(self, x: Units) -> float:
+        """How word-like ``x`` is: higher is more so. It leaves the learner unchanged."""
+        raise StreamsegError(f"{type(self).__name__} has no familiarity score")
+
+    def get_state(self) -> State:
+        """All that was learned, as JSON data (string keys; lists, not tuples) and numpy arrays."""
+        raise StreamsegError(
+            f"{type(self).__name__} cannot be checkpointed: it lacks get_state and set_state"
+        )
+
+    def set_state(self, state: State) -> None:
+        """Take up what `get_state` gave, on a fresh learner with the same settings."""
+        raise StreamsegError(f"{type(self).__name__} cannot be resumed: it lacks set_state")
+
+
+class Segmenter(Learner):
+    """An incremental learner. It implements `learn_one` and `predict_one`."""
+
+    def learn_one(self, x: Units, y: Sequence[int] | None = None) -> None:
+        """Learn from the units ``x``. The gold cuts ``y`` come only with `uses_gold`."""
+        raise NotImplementedError
+
+    def predict_one(self, x: Units) -> tuple[int, ...]:
+        """The cuts of ``x``, in rising order. It leaves the learner unchanged."""
+        raise NotImplementedError
+
+    def predict_frozen(self, x: Units, place: int = 0) -> tuple[int, ...]:
+        """The cuts of the ``place``-th test utterance, with no learning even inside it."""
+        return self.predict_one(x)
+
+    def step(self, x: Units, y: Sequence[int] | None = None) -> tuple[int, ...]:
+        """Predict, then learn. An override may do the work once, with the same result."""
+        cuts = self.predict_one(x)
+        if y is None:
+            self.learn_one(x)
+        else:
+            self.learn_one(x, y)
+        return cuts
+
+    def learn_many(self, xs: Sequence[Units], ys: Golds = None) -> None:
+        if ys is None:
+            for x in xs:
+                self.learn_one(x)
+        else:
+            for x, y in zip(xs, ys, strict=True):
+                self.learn_one(x, y)
+
+    def predict_many(self, xs: Sequence[Units]) -> list[tuple[int, ...]]:
+        return [self.predict_frozen(x, place) for place, x in enumerate(xs)]

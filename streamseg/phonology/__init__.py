@@ -1,0 +1,1 @@
+"""From spelling to phones, and from phones to syllables."""
