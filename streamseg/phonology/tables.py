@@ -1,0 +1,130 @@
+"""Pronouncers that read a user's table: a dictionary of words, or of graphemes."""
+
+import csv
+import re
+
+from streamseg.errors import InputError
+from streamseg.phonology.phonemize import Pronouncer, Pronunciation, UnknownWordError
+from streamseg.phonology.vowels import recognise_inventory
+from streamseg.phonology.written import Word
+from streamseg.textfiles import StrPath, read_lines
+from streamseg.utterance import Units
+
+_COMMENT = re.compile(r"^\s*(;;;|#(\s|$)).*|\s#\s+[a-z]{4}.*")
+_HEADER = re.compile(
+    r"\W*(word|spelling|orthograph|graphem|letter)\w*\W+(phon|pronunc|transcri|ipa|sound)\w*\W*",
+    re.IGNORECASE,
+)
+_VARIANT = re.compile(r"(?<=.)\(\d+\)$")
+_NUMBER = re.compile(r"\d+[.,]?\d+")
+_PROSODY = str.maketrans("", "", "ˈˌ")
+
+
+def _read_entries(path: StrPath) -> list[tuple[int, str, Units]]:
+    """The line, spelling and phones of each entry, after white space, a comma or a semicolon."""
+    lines = [(number, _COMMENT.sub("", line).strip()) for number, line in read_lines(path)]
+    start = next((at + 1 for at, (_, x) in enumerate(lines[:20]) if _HEADER.fullmatch(x)), 0)
+    lines = [(number, line) for number, line in lines[start:] if line.strip(",;")]
+    if not lines:
+        raise InputError(path, None, "the file has no entries")
+    delimiter = None
+    for mark in ",;":
+        second_cell = re.compile(rf"[^\s{mark}]+ *{mark}")
+        if 2 * sum(bool(second_cell.match(line)) for _, line in lines) > len(lines):
+            delimiter = mark
+    entries = []
+    for number, line in lines:
+        if delimiter or line.endswith('"'):
+            cells = csv.reader([line[:10_000]], delimiter=delimiter or "\t", skipinitialspace=True)
+            spelling, *rest = next(cells)
+            phones = " ".join(rest).split()
+        else:
+            spelling, *phones = line.split()
+        if any(map(_NUMBER.fullmatch, phones)):
+            raise InputError(path, number, "a number among the phones; keep only two columns")
+        phones = [phone.translate(_PROSODY) for phone in phones if phone != "."]
+        entries.append((number, spelling.strip().replace("’", "'"), tuple(filter(None, phones))))
+    return entries
+
+
+class Dictionary:
+    """A pronouncing dictionary: CMUdict's format, or a word and its phones on each line.
+
+    A word's first entry is used, without stress. Letter case matters only between entries that
+    differ by nothing else. A compound that is not listed is looked up part by part.
+
+    Parameters
+    ----------
+    fallback
+        The pronouncer for the words that are not listed. It must write IPA, as must the file.
+    """
+
+    def __init__(self, path: StrPath, fallback: Pronouncer | None = None) -> None:
+        self.path = path
+        self.fallback = fallback
+        entries = _read_entries(path)
+        inventory = {phone for _, _, phones in entries for phone in phones}
+        stressless = {phone: re.sub(r"^([A-Za-z]{2,3})[012]$", r"\1", phone) for phone in inventory}
+        arpabet = recognise_inventory(inventory) == "arpabet"
+        if fallback and recognise_inventory(inventory) != "ipa":
+            raise InputError(path, None, "not in IPA, so its phones cannot be mixed with espeak's")
+        if max(len(phones) for _, _, phones in entries) == 1 and max(map(len, inventory)) > 2:
+            raise InputError(path, entries[0][0], "no word has two phones; put spaces between them")
+        self._words: dict[str, Pronunciation] = {}
+        for number, spelling, phones in entries:
+            if not phones:
+                raise InputError(path, number, f"{spelling!r} has no phones")
+            if arpabet:
+                phones = tuple([stressless[phone] for phone in phones])
+            word = _VARIANT.sub("", spelling)
+            first = self._words.setdefault(word, Pronunciation(phones)).phones
+            if first != phones:
+                self._words[word] = Pronunciation(
+                    first, ("words given their first of several entries",)
+                )
+        self._folded = {word.casefold(): said for word, said in reversed(self._words.items())}
+
+    def __call__(self, word: Word) -> Pronunciation:
+        spelling = "".join(word)
+        said = self._words.get(spelling) or self._folded.get(spelling.casefold())
+        if said:
+            return said
+        parts = [part for part in "-".join(word).split("-") if part]
+        if len(parts) > 1:
+            return Pronunciation.chain(self((part,)) for part in parts)
+        if self.fallback is None:
+            raise UnknownWordError(f"{spelling!r} is not in {self.path}")
+        phones, remarks = self.fallback(word)
+        return Pronunciation(phones, ("words not in the dictionary, left to espeak", *remarks))
+
+
+class Graphemes:
+    """A table for a transparent spelling: a grapheme and its phones, if any, on each line.
+
+    The longest grapheme matches first. Letter case matters only between graphemes that differ by
+    nothing else. Apostrophes and hyphens are silent unless they are listed.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
+        table: dict[str, Units] = {}
+        for number, grapheme, phones in _read_entries(path):
+            if table.setdefault(grapheme, phones) != phones:
+                raise InputError(path, number, f"{grapheme!r} is listed twice, with other phones")
+        self._table = {"'": (), "-": ()} | {key.lower(): table[key] for key in table} | table
+        self._longest = max(map(len, self._table))
+
+    def __call__(self, word: Word) -> Pronunciation:
+        phones: list[str] = []
+        for part in word:
+            at = 0
+            while at < len(part):
+                for end in range(min(len(part), at + self._longest), at, -1):
+                    found = self._table.get(part[at:end], self._table.get(part[at:end].lower()))
+                    if found is not None:
+                        break
+                else:
+                    raise UnknownWordError(f"{part[at]!r} of {part!r} is not in {self.path}")
+                phones += found
+                at = end
+        return Pronunciation(tuple(phones))

@@ -1,0 +1,76 @@
+"""Utterances that are still spelling: their units are letters."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+from streamseg.errors import InputError
+from streamseg.utterance import Utterance, split
+
+Word = tuple[str, ...]
+"""A written word in parts: one, or several for a compound."""
+
+_SPOKEN_MARKS = "'&%@#"
+_BREAKS = re.compile(r"[\s—–…\u200b]+|--+|\.\.+|[,;!?](?!\d)")
+
+
+def from_parts(words: Sequence[Word], **fields: Any) -> Utterance:
+    """An utterance of letters, in which the joints of compounds are morpheme cuts.
+
+    >>> from_parts([("a",), ("sun", "hat")])[1:4]
+    ((1,), None, (1, 4))
+    """
+    spelling = tuple(map("".join, words))
+    gold = tuple(accumulate(map(len, spelling[:-1])))
+    parts = [len(part) for word in words for part in word]
+    joints = tuple(accumulate(parts[:-1])) if len(parts) > len(words) else None
+    return Utterance(tuple("".join(spelling)), gold, morphemes=joints, spelling=spelling, **fields)
+
+
+def from_text(text: str, **fields: Any) -> Utterance:
+    """An utterance of the words in ordinary ``text``, without their punctuation.
+
+    >>> from_text("“Look, it’s a duck!”").spelling
+    ('Look', "it's", 'a', 'duck')
+    """
+    tokens = _BREAKS.split(unicodedata.normalize("NFC", text).replace("’", "'"))
+    return from_parts([(word,) for word in map(_trim, tokens) if word.strip("'")], **fields)
+
+
+def _trim(token: str) -> str:
+    marks = [c for c in token if unicodedata.category(c)[0] == "P" and c not in _SPOKEN_MARKS]
+    word = token.strip("".join(marks))
+    quoted = token.startswith(("'", "‘")) and word.endswith("'")
+    return word.strip("".join(marks) + "'") if quoted else word
+
+
+def written_words(utterance: Utterance) -> tuple[str, ...]:
+    """The spelling of each word, in composed form."""
+    words = utterance.spelling
+    if words is None:
+        if utterance.gold is None:
+            raise InputError(utterance.source, utterance.line, "no written words to pronounce")
+        words = tuple(map("".join, split(utterance.units, utterance.gold)))
+    return tuple([unicodedata.normalize("NFC", word) for word in words])
+
+
+def written_parts(utterance: Utterance) -> list[Word]:
+    """Each word in the parts that `from_parts` was given."""
+    words = written_words(utterance)
+    if not utterance.morphemes or "".join(utterance.units) != "".join(words):
+        return [(word,) for word in words]
+    parts = map("".join, split(utterance.units, utterance.morphemes))
+    found = []
+    for word in words:
+        pieces = [next(parts)]
+        while sum(map(len, pieces)) < len(word):
+            pieces.append(next(parts))
+        found.append(tuple(pieces))
+    return found
+
+
+def place(utterance: Utterance) -> str:
+    """The file and line, as error messages give them."""
+    return f"{utterance.source}, line {utterance.line}"
