@@ -1,6 +1,7 @@
 """What happened to the input on its way to the learners."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,3 +35,17 @@ class Notes:
             "examples": self.examples,
             "preprocessing": self.preprocessing,
         }
+
+
+def describe(notes: Mapping[str, Any]) -> list[str]:
+    """Stored notes as lines of text."""
+    lines = []
+    for what, n in notes.get("counts", {}).items():
+        examples = notes["examples"].get(what)
+        lines.append(
+            f"{n:,} {what}" + (f" (such as {'; '.join(examples[:3])})" if examples else "")
+        )
+    lines += [f"Preprocessing: {how}" for how in notes.get("preprocessing", ())]
+    if "train" in notes:
+        lines += [f"Training text: {line}" for line in describe(notes["train"])]
+    return lines
