@@ -1,0 +1,137 @@
+"""What one prediction adds to the scores."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+
+class Counts(NamedTuple):
+    """Counts that add up over utterances. All scores but the type scores follow from them.
+
+    ``over_words``, ``under_words`` and ``mis_words`` sort the gold words that were not found. The
+    ``pairs`` are pairs of units within one word. The last three let the scores of cutting nowhere
+    and everywhere be derived.
+    """
+
+    utterances: int = 0
+    length: int = 0
+    gold_words: int = 0
+    predicted_words: int = 0
+    correct_words: int = 0
+    correct_cuts: int = 0
+    over_words: int = 0
+    under_words: int = 0
+    mis_words: int = 0
+    gold_pairs: int = 0
+    predicted_pairs: int = 0
+    shared_pairs: int = 0
+    utterance_pairs: int = 0
+    one_word_utterances: int = 0
+    one_unit_words: int = 0
+
+    def cutting_nowhere(self) -> "Counts":
+        """The counts of the p=0 baseline on the same text."""
+        return self._replace(
+            predicted_words=self.utterances,
+            correct_words=self.one_word_utterances,
+            correct_cuts=0 * self.utterances,
+            over_words=0 * self.utterances,
+            under_words=self.gold_words - self.one_word_utterances,
+            mis_words=0 * self.utterances,
+            predicted_pairs=self.utterance_pairs,
+            shared_pairs=self.gold_pairs,
+        )
+
+    def cutting_everywhere(self) -> "Counts":
+        """The counts of the p=1 baseline on the same text."""
+        return self._replace(
+            predicted_words=self.length,
+            correct_words=self.one_unit_words,
+            correct_cuts=self.gold_words - self.utterances,
+            over_words=self.gold_words - self.one_unit_words,
+            under_words=0 * self.utterances,
+            mis_words=0 * self.utterances,
+            predicted_pairs=0 * self.utterances,
+            shared_pairs=0 * self.utterances,
+        )
+
+
+REFERENCES = {
+    "cut nowhere (p=0)": Counts.cutting_nowhere,
+    "cut everywhere (p=1)": Counts.cutting_everywhere,
+}
+
+OUTCOMES = ("correct", "over", "under", "mis")
+
+
+def _outcome(gold_words: int, predicted_words: int) -> int:
+    """The place in `OUTCOMES` of a stretch between two cuts that gold and prediction share."""
+    return 2 * (gold_words > 1) + (predicted_words > 1)
+
+
+def count(length: int, gold: Sequence[int], cuts: Sequence[int]) -> Counts:
+    """Compare the cuts of an utterance of ``length`` units with its gold, in one walk.
+
+    >>> counts = count(4, gold=(1, 2), cuts=(1,))
+    >>> counts.correct_words, counts.under_words
+    (1, 2)
+    """
+    gold_ends, predicted_ends = iter(gold), iter(cuts)
+    gold_end, predicted_end = next(gold_ends, length), next(predicted_ends, length)
+    gold_start = predicted_start = here = 0
+    gold_squares = predicted_squares = shared_squares = 0
+    gold_run = predicted_run = stretches = one_unit_words = 0
+    words = [0, 0, 0, 0]
+    while here < length:
+        end = gold_end if gold_end < predicted_end else predicted_end
+        shared_squares += (end - here) * (end - here)
+        here = end
+        closes = gold_end == predicted_end
+        if gold_end == end:
+            size = end - gold_start
+            gold_squares += size * size
+            one_unit_words += size == 1
+            gold_start, gold_end = end, next(gold_ends, length)
+            gold_run += 1
+        if predicted_end == end:
+            size = end - predicted_start
+            predicted_squares += size * size
+            predicted_start, predicted_end = end, next(predicted_ends, length)
+            predicted_run += 1
+        if closes:
+            words[_outcome(gold_run, predicted_run)] += gold_run
+            gold_run = predicted_run = 0
+            stretches += 1
+    return Counts(
+        1,
+        length,
+        len(gold) + 1,
+        len(cuts) + 1,
+        words[0],
+        stretches - 1,
+        words[1],
+        words[2],
+        words[3],
+        (gold_squares - length) // 2,
+        (predicted_squares - length) // 2,
+        (shared_squares - length) // 2,
+        length * (length - 1) // 2,
+        0 if gold else 1,
+        one_unit_words,
+    )
+
+
+def stretches(
+    length: int, gold: Sequence[int], cuts: Sequence[int]
+) -> Iterator[tuple[str, range, range]]:
+    """Each stretch between shared cuts: its outcome, its gold words and its predicted words.
+
+    >>> list(stretches(4, gold=(1, 2), cuts=(1,)))
+    [('correct', range(0, 1), range(0, 1)), ('under', range(1, 3), range(1, 2))]
+    """
+    predicted_before = {end: n for n, end in enumerate((*cuts, length), 1)}
+    first_gold = first_predicted = 0
+    for n, end in enumerate((*gold, length), 1):
+        if m := predicted_before.get(end):
+            outcome = OUTCOMES[_outcome(n - first_gold, m - first_predicted)]
+            yield outcome, range(first_gold, n), range(first_predicted, m)
+            first_gold, first_predicted = n, m

@@ -1,0 +1,98 @@
+"""The records that learners' predictions travel in."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from streamseg.utterance import Units, Utterance, split
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One learner under one protocol, on one group of utterances. Its predictions share it.
+
+    Attributes
+    ----------
+    causal
+        Only earlier utterances shaped each prediction.
+    lookahead
+        How many later utterances can have shaped a prediction; None if there is no bound.
+    uses_gold, tested_on_gold
+        The learner was given gold; and that included the gold it is scored against.
+    by, group
+        The column that gave each of its values a fresh learner, and this track's value.
+    """
+
+    learner: str
+    protocol: str
+    causal: bool
+    lookahead: int | None
+    uses_gold: bool
+    tested_on_gold: bool
+    seed: int | None = None
+    by: str | None = None
+    group: str | None = None
+
+    @property
+    def develops(self) -> bool:
+        """Whether the order of the predictions shows learning, so that a curve is honest."""
+        return self.lookahead is not None
+
+    @property
+    def mark(self) -> str:
+        return "**" if self.tested_on_gold else "*" if self.uses_gold else ""
+
+    @property
+    def marked(self) -> str:
+        """The learner's name, with the mark that `gold_footnotes` explains."""
+        return self.learner + self.mark
+
+
+def gold_footnotes(tracks: Iterable[Track]) -> list[str]:
+    """The meaning of the marks that these tracks carry."""
+    meanings = {"*": "learned from gold boundaries", "**": "tested on the gold it learned from"}
+    marks = {track.mark for track in tracks}
+    return [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in marks]
+
+
+class Segmented(NamedTuple):
+    """An utterance and its predicted cuts.
+
+    Attributes
+    ----------
+    index
+        The utterance's place in its track's input, from 0.
+    seen
+        How many utterances the learner had learned when it predicted.
+    unseen_gaps
+        Gaps that lay in a pair the learner had never met; None if it keeps no pairs.
+    repeat, fold
+        Set by the protocols that have them. Each ``repeat`` of a fold is scored apart.
+    counts, scores, window_scores
+        Added by `Score`: this utterance's counts, and the scores so far.
+    """
+
+    utterance: Utterance
+    cuts: tuple[int, ...]
+    track: Track
+    index: int  # type: ignore[assignment]
+    seen: int
+    unseen_gaps: int | None = None
+    repeat: int | None = None
+    fold: int | None = None
+    counts: tuple[int, ...] | None = None
+    scores: Mapping[str, float | None] | None = None
+    window_scores: Mapping[str, float | None] | None = None
+
+    @property
+    def words(self) -> tuple[Units, ...]:
+        return split(self.utterance.units, self.cuts)
+
+    @property
+    def learner(self) -> str:
+        return self.track.learner
+
+    @property
+    def series(self) -> object:
+        """What predictions that are scored together have in common."""
+        return self.track if self.repeat is None else (self.track, self.repeat, self.fold)
