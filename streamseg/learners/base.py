@@ -19,6 +19,9 @@ class Learner(Estimator):
     argument ``seed`` or ``vowels`` to receive a run's ``--seed`` or ``--vowels``.
     """
 
+    without_gold = "give it tagged text, or train it on some with --train"
+    """What to advise when the learner needs gold and the text has none."""
+
     @property
     def uses_gold(self) -> bool:
         """Whether learning needs the gold cuts. No other learner is given them."""
@@ -27,6 +30,14 @@ class Learner(Estimator):
     @property
     def _supervised(self) -> bool:
         return self.uses_gold
+
+    def _need(self, y: Sequence[int] | None) -> Sequence[int]:
+        """The gold cuts, which this learner cannot do without."""
+        if y is None:
+            raise StreamsegError(
+                f"{type(self).__name__} needs the gold cuts y; {self.without_gold}"
+            )
+        return y
 
     def learn_many(self, xs: Sequence[Units], ys: Golds = None) -> None:
         """Learn from utterances, adding to what is known. ``ys`` comes only with `uses_gold`."""
@@ -48,6 +59,10 @@ class Learner(Estimator):
         else:
             self.learn_many(xs, ys)
         return self.predict_many(xs if tests is None else tests)
+
+    def untrained_because(self) -> str | None:
+        """Why its whole training text could teach the learner nothing, if that is so."""
+        return None
 
     def keep_last(self, n: int) -> bool:
         """Forget all but the last ``n`` utterances, and return True.

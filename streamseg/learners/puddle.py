@@ -1,0 +1,149 @@
+"""PUDDLE: phonotactics from utterances determine distributional lexical elements."""
+
+from collections import ChainMap
+from collections.abc import Mapping, MutableMapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from streamseg.errors import check_number
+from streamseg.learners.base import Segmenter, State
+from streamseg.learners.forgetting import Forgetting
+from streamseg.learners.state import pack, unpack
+from streamseg.utterance import Cuts, Units
+
+
+class _Memory(NamedTuple):
+    words: MutableMapping[Units, float]
+    beginnings: MutableMapping[Units, bool]
+    endings: MutableMapping[Units, bool]
+    lengths: MutableMapping[Units, tuple[int, ...]]
+    """The lengths, in order, of the words that start with each pair of units."""
+
+    def store(self, word: Units, window: int, count: float = 1) -> None:
+        known = self.words.get(word, 0)
+        self.words[word] = known + count
+        if not known and len(word) > 1:
+            self.beginnings[word[:window]] = self.endings[word[-window:]] = True
+            lengths = self.lengths.get(word[:2], ())
+            if len(word) not in lengths:
+                self.lengths[word[:2]] = tuple(sorted((*lengths, len(word))))
+
+
+class Puddle(Segmenter):
+    """Store utterances as words, and find them in later ones where the context allows.
+
+    A stored word is accepted inside an utterance if the units before it are a known ending and
+    the units after it a known beginning. Familiarity with an item is its count in the lexicon.
+
+    Parameters
+    ----------
+    window
+        How many units make a beginning or an ending.
+    by_frequency
+        Test only the most frequent word that starts at a position, rather than each from the
+        shortest on.
+    match_at_end
+        Accept a word that ends the utterance. The published figures do not.
+    decay
+        The share of every word's count that is lost with each utterance. Beginnings and endings
+        go with the last word that has them.
+
+    Examples
+    --------
+    >>> model = Puddle()
+    >>> model.learn_many([tuple("ab"), tuple("xy")])
+    >>> model.predict_one(tuple("xyab"))
+    (2,)
+
+    References
+    ----------
+    .. [1] Monaghan & Christiansen (2010). Words in puddles of sound: modelling psycholinguistic
+       effects in speech segmentation. Journal of Child Language 37(3).
+    """
+
+    def __init__(
+        self,
+        window: int = 2,
+        by_frequency: bool = False,
+        match_at_end: bool = False,
+        decay: float = 0.0,
+    ) -> None:
+        check_number("window", window, 1, whole=True)
+        self.window = window
+        self.by_frequency = by_frequency
+        self.match_at_end = match_at_end
+        self.decay = decay
+        self._forgetting = Forgetting(decay)
+        self._heard = 0
+        self._remember({})
+
+    def _remember(self, words: Mapping[Units, float]) -> None:
+        self._memory = _Memory({}, {}, {}, {})
+        for word, count in words.items():
+            self._memory.store(word, self.window, count)
+
+    def _match(self, x: Units, start: int, memory: _Memory) -> tuple[int, int] | None:
+        """The leftmost acceptable word in ``x[start:]``, as its two ends."""
+        words, beginnings, endings, lengths = memory
+        window, n = self.window, len(x)
+        for left in chain((start,), range(start + window, n)):
+            if left > start and x[left - window : left] not in endings:
+                continue
+            sizes: Sequence[int] = (1, *lengths.get(x[left : left + 2], ()))
+            if self.by_frequency:
+                fitting = [size for size in sizes if left + size <= n]
+                sizes = [max(reversed(fitting), key=lambda k: words.get(x[left : left + k], 0))]
+            for size in sizes:
+                right = left + size
+                if right + window <= n:
+                    fits = x[right : right + window] in beginnings
+                elif right > n:
+                    break
+                else:
+                    fits = right == n and self.match_at_end
+                if fits and x[left:right] in words:
+                    return left, right
+        return None
+
+    def _segment(self, x: Units, memory: _Memory, learn: bool) -> Cuts:
+        ends = []
+        start, n = 0, len(x)
+        while start < n:
+            for end in self._match(x, start, memory) or (n,):
+                if end > start:
+                    if learn:
+                        memory.store(x[start:end], self.window)
+                    ends.append(end)
+                    start = end
+        return Cuts(ends[:-1], x)
+
+    def step(self, x: Units, y: Sequence[int] | None = None) -> Cuts:
+        cuts = self._segment(tuple(x), self._memory, learn=True)
+        self._heard += 1
+        if self._forgetting.due(self._heard):
+            self._remember(self._forgetting.fade(self._memory.words))
+        return cuts
+
+    def learn_one(self, x: Units, y: Sequence[int] | None = None) -> None:
+        self.step(x)
+
+    def predict_one(self, x: Units) -> Cuts:
+        # What is stored takes effect inside the utterance, so it goes to a scratch overlay.
+        scratch = _Memory._make(ChainMap({}, table) for table in self._memory)
+        return self._segment(tuple(x), scratch, learn=True)
+
+    def predict_frozen(self, x: Units, place: int = 0) -> Cuts:
+        return self._segment(tuple(x), self._memory, learn=False)
+
+    def lexicon(self) -> dict[Units, float]:
+        return dict(self._memory.words)
+
+    def familiarity(self, x: Units) -> float:
+        return self._memory.words.get(tuple(x), 0)
+
+    def get_state(self) -> State:
+        return {"heard": self._heard, "words": pack(self._memory.words)}
+
+    def set_state(self, state: State) -> None:
+        self._heard = state["heard"]
+        self._remember(unpack(state["words"]))
