@@ -1,0 +1,1 @@
+"""What can be learned from a corpus, a result file or a learner."""

@@ -1,0 +1,40 @@
+"""``streamseg prep``."""
+
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+import click
+
+from streamseg.cli import display, options
+from streamseg.cli.reading import pop_reading, reading_options
+from streamseg.errors import InputError
+from streamseg.outputs import check_outputs, replacing
+from streamseg.sources.text import format_words
+
+
+@click.command("prep")
+@options.inputs
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write the units here, not to standard output."
+)
+@click.option("-g", "--gold-file", metavar="FILE", help="Write the gold words here.")
+@reading_options
+def command(
+    inputs: tuple[str, ...], output: str | None, gold_file: str | None, **arguments: Any
+) -> None:
+    """Write bare units for `segment`, and gold words for `eval`."""
+    from streamseg.sources.reading import Corpus
+
+    corpus = Corpus(inputs or ("-",), pop_reading(arguments))
+    check_outputs([output, gold_file], corpus.paths())
+    with ExitStack() as stack:
+        units = stack.enter_context(replacing(output)) if output else sys.stdout.buffer
+        gold = stack.enter_context(replacing(gold_file)) if gold_file else None
+        for utterance in corpus:
+            units.write(f"{' '.join(utterance.units)}\n".encode())
+            if gold:
+                if (words := utterance.gold_words) is None:
+                    raise InputError(utterance.source, utterance.line, "there is no gold to write")
+                gold.write(f"{format_words(words)}\n".encode())
+    display.print_notes(corpus.notes.as_dict())

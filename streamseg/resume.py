@@ -1,0 +1,205 @@
+"""Runs that can be stopped, saved and continued."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from streamseg.errors import InputError, StreamsegError
+from streamseg.learners.base import Learner
+from streamseg.metrics import Score
+from streamseg.outputs import check_outputs, checksum
+from streamseg.prediction import Segmented
+from streamseg.protocol import Online, Segment
+from streamseg.results.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+from streamseg.run import Run
+from streamseg.settings import Settings
+from streamseg.spec import BUILT_IN, learner_names
+from streamseg.textfiles import STDIN, StrPath
+from streamseg.utterance import Utterance
+
+_MAY_CHANGE = ("inputs", "take", "count_by", "window", "spelling")
+
+
+@dataclass
+class _Reading:
+    """How far a source has been read, and a digest of what was read."""
+
+    count: int = 0
+    digest: Any = field(default_factory=hashlib.sha256)
+
+    def add(self, utterance: Utterance) -> None:
+        self.count += 1
+        self.digest.update(f"{' '.join(utterance.units)}\t{utterance.gold}\n".encode())
+
+
+class ResumableRun(Run):
+    """A run of online learners that saves a checkpoint, starts from one, or both.
+
+    A resumed run gives the earlier rows and then its own, just as one unbroken run would. Of a
+    file that was read before, it skips the utterances already learned.
+
+    Parameters
+    ----------
+    save
+        Where to write a checkpoint, when the input ends or `stop` is called.
+    earlier
+        The checkpoint to go on from.
+    """
+
+    def __init__(
+        self, settings: Settings, save: StrPath | None = None, earlier: Checkpoint | None = None
+    ) -> None:
+        super().__init__(settings)
+        self._save = save
+        self._earlier = earlier
+        self._stopped = False
+        self._sources: dict[str, dict[str, Any]] = dict(earlier.state["sources"]) if earlier else {}
+        protocols = self.protocols(settings.seed)
+        if settings.train or settings.repeats > 1:
+            raise StreamsegError("checkpoints cannot be combined with --train or --repeats")
+        for text, protocol in protocols.items():
+            if not isinstance(protocol, Online):
+                raise StreamsegError(
+                    f"{text}: checkpoints need the online protocol, not {protocol}"
+                )
+            if type(protocol.learner).get_state is Learner.get_state:
+                protocol.learner.get_state()
+        check_outputs([save], self.paths())
+        if earlier:
+            vowels = earlier.state["vowels"]
+            self._vowels = frozenset(vowels) if isinstance(vowels, list) else vowels
+
+    @classmethod
+    def resume(cls, path: StrPath, save: StrPath | None = None, **given: Any) -> "ResumableRun":
+        """Go on from the checkpoint at ``path``, with its settings.
+
+        ``given`` holds fields of `Settings` or `ReadOptions`. They may change the inputs and how
+        much is taken of them; any other must agree with the checkpoint.
+        """
+        earlier = load_checkpoint(path)
+        config = earlier.rows.config
+        # A name in a file must not be enough to have a module imported.
+        for text in () if given.get("learners") else config["learners"]:
+            name = text.partition(":")[0].partition("@")[0].strip()
+            if name.lower() not in BUILT_IN and name not in learner_names():
+                raise InputError(
+                    path, None, f"it uses your own learner; repeat its -l options ({text})"
+                )
+        stored = replace(Settings.from_dict(config), take=None)
+        reading = {key: given.pop(key) for key in vars(stored.reading).keys() & given.keys()}
+        settings = replace(stored, reading=replace(stored.reading, **reading), **given)
+        for old, new in ((stored, settings), (stored.reading, settings.reading)):
+            for key, was in vars(old).items():
+                now = getattr(new, key)
+                same = list(now) == list(was) if isinstance(was, list | tuple) else now == was
+                if not same and key not in (*_MAY_CHANGE, "reading"):
+                    raise InputError(path, None, f"it was made with {key} {was!r}, not {now!r}")
+        return cls(settings, save, earlier)
+
+    def stop(self) -> None:
+        """After this utterance, save the checkpoint and raise `KeyboardInterrupt`."""
+        self._stopped = True
+
+    @cached_property
+    def checksums(self) -> dict[str, str | None]:
+        before = self._earlier.rows.metadata["inputs"] if self._earlier else {}
+        return before | {path: checksum(path) for path in self.paths()}
+
+    def notes(self) -> dict[str, Any]:
+        if self._earlier is None:
+            return super().notes()
+        rows = self._earlier.rows
+        return super().notes() | {
+            "resumed": {"config": rows.config, "notes": rows.metadata["notes"]}
+        }
+
+    def predictions(self) -> Iterator[Segmented]:
+        utterances = self.utterances(self.settings.seed)
+        segment = self.segment(self.settings.seed)
+        if self._earlier:
+            yield from self._restore(self._earlier, segment)
+        yield from segment(self._unheard(utterances))
+
+    def _restore(self, earlier: Checkpoint, segment: Segment) -> Iterator[Segmented]:
+        """Put the learners back as they were, and give their rows again."""
+        tracks = {}
+        try:
+            for group, states in earlier.state["groups"]:
+                for protocol, (fed, state) in zip(segment.start(group), states, strict=True):
+                    protocol.learner.set_state(state)
+                    protocol.fed = fed
+                    tracks[protocol.track.learner, group] = protocol.track
+        except (KeyError, TypeError, IndexError, ValueError) as error:
+            cause = f"a learner cannot take up the stored state ({error!r})"
+            raise InputError(Path(earlier.rows.path).parent, None, cause) from None
+        for step in earlier.rows.steps():
+            yield step._replace(track=tracks[step.track.learner, step.track.group])
+
+    def _earlier_name(self, source: str) -> str | None:
+        """What the checkpoint calls this file: it may have moved, or be named from elsewhere."""
+        known = self._earlier.state["sources"] if self._earlier and source != STDIN else {}
+        for name, record in known.items():
+            if record["path"] == str(Path(source).resolve()):
+                return name
+        gone = {r["sha256"]: name for name, r in known.items() if not Path(r["path"]).exists()}
+        return gone.get(checksum(source) or "") if gone else None
+
+    def _unheard(self, utterances: Iterable[Utterance]) -> Iterator[Utterance]:
+        """The utterances that have not been learned yet."""
+        found: dict[str, tuple[str, dict[str, Any], _Reading]] = {}
+        for utterance in utterances:
+            if self._stopped:
+                break
+            source = utterance.source
+            if source not in found:
+                name = self._earlier_name(source)
+                found[source] = name or source, self._sources[name] if name else {}, _Reading()
+            name, before, reading = found[source]
+            reading.add(utterance)
+            if reading.count > before.get("count", 0):
+                yield utterance if name == source else utterance._replace(source=name)
+            elif (
+                reading.count == before["count"] and reading.digest.hexdigest() != before["digest"]
+            ):
+                raise InputError(
+                    source,
+                    None,
+                    "the utterances already learned from it have changed, or their order",
+                )
+        for source, (name, before, reading) in found.items():
+            if reading.count < before.get("count", 0) and not (self._stopped or self.settings.take):
+                raise InputError(source, None, "it is shorter than when the checkpoint was made")
+            if reading.count >= before.get("count", 0):
+                # Another file by the same relative name must not take an earlier one's record.
+                key = name if before or name not in self._sources else str(Path(source).resolve())
+                self._sources[key] = {
+                    "path": str(Path(source).resolve()),
+                    "sha256": checksum(source),
+                    "count": reading.count,
+                    "digest": reading.digest.hexdigest(),
+                }
+
+    def steps(self, output: StrPath | None = None) -> Iterator[Segmented]:
+        steps = Score(self.settings.window)(self.predictions())
+        if self._save:
+            steps = self._saving(steps, self._save)
+        return self.writer(output)(steps) if output else steps
+
+    def _saving(self, steps: Iterator[Segmented], path: StrPath) -> Iterator[Segmented]:
+        with TemporaryDirectory(prefix=".streamseg-", dir=Path(path).resolve().parent) as folder:
+            rows = Path(folder, "rows.arrow")
+            yield from self.writer(rows)(steps)
+            groups = [
+                [group, [[protocol.fed, protocol.learner.get_state()] for protocol in protocols]]
+                for group, protocols in self.segments[-1].groups.items()
+            ]
+            vowels = self.notes().get("vowels")
+            save_checkpoint(
+                path, {"groups": groups, "sources": self._sources, "vowels": vowels}, rows
+            )
+        if self._stopped:
+            raise KeyboardInterrupt

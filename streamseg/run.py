@@ -1,0 +1,190 @@
+"""From a run's settings to a flow. The command line and studies both come through here."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from streamseg.batch import Trained
+from streamseg.errors import InputError, StreamsegError
+from streamseg.metrics import Score, Scoreboard
+from streamseg.outputs import check_outputs, checksum
+from streamseg.phonology.vowels import Vowels, recognise_inventory
+from streamseg.prediction import Segmented
+from streamseg.protocol import Protocol, Segment, default_protocol
+from streamseg.settings import Settings
+from streamseg.sources.reading import Corpus
+from streamseg.spec import Spec, load_vowels, parse_learner, parse_protocol
+from streamseg.stream import Flow, Sample, Shuffle, Stage, Take
+from streamseg.textfiles import StrPath, read_lines
+from streamseg.utterance import Utterance
+
+
+def _words(utterance: Utterance) -> int:
+    if utterance.gold is None:
+        raise InputError(utterance.source, utterance.line, "words cannot be counted without gold")
+    return len(utterance.gold) + 1
+
+
+SIZES: dict[str, Callable[[Utterance], int]] = {
+    "utterances": lambda _: 1,
+    "words": _words,
+    "units": lambda utterance: len(utterance.units),
+}
+
+
+class Run:
+    """A run, checked and ready. Mistakes in its settings are raised here, before any work.
+
+    Parameters
+    ----------
+    threads
+        The most threads that a learner may use. By default it takes what the machine has.
+
+    Attributes
+    ----------
+    segments
+        The `Segment` stage of each seed that has started, through which the learners are reached.
+    """
+
+    glance = 100
+    """Utterances looked at to tell which alphabet the units are in."""
+
+    def __init__(self, settings: Settings, threads: int | None = None) -> None:
+        self.settings = settings
+        self.segments: list[Segment] = []
+        self._context = {"threads": threads} if threads else {}
+        self._vowels: Vowels | None = None
+        default = parse_protocol(settings.protocol) if settings.protocol else None
+        self._specs: dict[str, tuple[Spec, Spec | None]] = {}
+        for text in settings.learners:
+            learner, protocol = parse_learner(text)
+            if text in self._specs:
+                raise StreamsegError(f"the learner {text} is given twice")
+            if settings.train and (protocol or default):
+                raise StreamsegError("--train is a protocol of its own; it takes no other")
+            self._specs[text] = learner, protocol or default
+        self.protocols(settings.seed)
+        self.corpus = Corpus(settings.inputs, settings.reading, settings.by)
+        reading = replace(settings.reading, format=settings.train_format or settings.reading.format)
+        self._train = (
+            Corpus(settings.train, replace(reading, spelling=None)) if settings.train else None
+        )
+
+    def paths(self) -> list[str]:
+        """Every file that the run reads."""
+        named = [file for learner, _ in self._specs.values() for file in learner.files()]
+        trained = self._train.paths() if self._train else []
+        return list(dict.fromkeys([*self.corpus.paths(), *trained, *named]))
+
+    @cached_property
+    def checksums(self) -> dict[str, str | None]:
+        return {path: checksum(path) for path in self.paths()}
+
+    def notes(self) -> dict[str, Any]:
+        """What happened to the input, and the vowels that learners were given."""
+        notes = self.corpus.notes.as_dict()
+        if self._train:
+            notes["train"] = self._train.notes.as_dict()
+        if self._vowels is not None:
+            notes["vowels"] = (
+                self._vowels if isinstance(self._vowels, str) else sorted(self._vowels)
+            )
+        return notes
+
+    def protocols(self, seed: int) -> dict[str, Protocol]:
+        """Fresh learners under their protocols, by the text that named each."""
+        context = self._context | ({} if self._vowels is None else {"vowels": self._vowels})
+        built = {}
+        for text, (learner_spec, protocol_spec) in self._specs.items():
+            learner = learner_spec.build(seed=seed, **context)
+            if protocol_spec:
+                built[text] = protocol_spec.build(learner, seed=seed)
+            else:
+                built[text] = default_protocol(learner)
+        return built
+
+    def utterances(self, seed: int) -> Iterator[Utterance]:
+        """The input as the learners get it."""
+        settings = self.settings
+        size = SIZES[settings.count_by]
+        stages: list[Stage] = []
+        if settings.sample:
+            stages.append(Sample(settings.sample, seed, size))
+        if settings.shuffle:
+            stages.append(Shuffle(seed))
+        if settings.take:
+            stages.append(Take(settings.take, size))
+        stream = Flow(*stages)(self.corpus)
+        if self._vowels is None and any(spec.takes("vowels") for spec, _ in self._specs.values()):
+            head = list(islice(stream, self.glance))
+            self._vowels = self._choose_vowels(head)
+            return chain(head, stream)
+        return stream
+
+    def _choose_vowels(self, head: Iterable[Utterance]) -> Vowels:
+        reading = self.settings.reading
+        units = {unit for utterance in head for unit in utterance.units}
+        if reading.unit == "syllable":
+            return "all"
+        if not reading.vowels:
+            return recognise_inventory(units)
+        vowels = load_vowels(str(reading.vowels))
+        if not isinstance(vowels, str) and units.isdisjoint(vowels) and len(units) > 5:
+            raise InputError(
+                reading.vowels,
+                None,
+                f"none of these vowels is among the text's units ({' '.join(sorted(units)[:20])})",
+            )
+        return vowels
+
+    def segment(self, seed: int) -> Segment:
+        """The stage that runs the learners."""
+        settings = self.settings
+        protocols = self.protocols(seed)
+        if self._train:
+            train = list(self._train)
+            heard = {checksum(file.path) for file in self._train.files} - {None}
+            overlaps = any(checksum(file.path) in heard for file in self.corpus.files)
+            protocols = {k: Trained(one.learner, train, overlaps) for k, one in protocols.items()}
+        self.segments.append(
+            Segment(protocols, by="source" if settings.each else settings.by, seed=seed)
+        )
+        return self.segments[-1]
+
+    def predictions(self) -> Iterator[Segmented]:
+        """Every prediction, lazily and unscored."""
+        for seed in range(self.settings.seed, self.settings.seed + self.settings.repeats):
+            utterances = self.utterances(seed)
+            yield from self.segment(seed)(utterances)
+
+    def writer(self, path: StrPath) -> Stage:
+        """The stage that writes this run's result file."""
+        from streamseg.results import WriteArrow
+
+        check_outputs([path], self.paths())
+        return WriteArrow(path, self.settings.as_dict(), self.checksums, self.notes)
+
+    def steps(self, output: StrPath | None = None) -> Iterator[Segmented]:
+        """Every prediction with its running scores, written to ``output`` on the way."""
+        steps = Score(self.settings.window)(self.predictions())
+        return self.writer(output)(steps) if output else steps
+
+    def execute(self, output: StrPath | None = None) -> Scoreboard:
+        """Run to the end, and give the final scores."""
+        return Scoreboard(self.steps(output))
+
+    def size(self) -> int | None:
+        """About how many utterances each learner will get, if counting lines can tell."""
+        settings = self.settings
+        paths = [Path(file.path) for file in self.corpus.files]
+        if settings.count_by != "utterances" or not all(
+            path.is_file() and path.suffix.lower() not in (".cha", ".zip") for path in paths
+        ):
+            return None
+        lines = sum(1 for path in paths for _ in read_lines(path))
+        return (
+            min(filter(None, (lines, settings.sample, settings.take)), default=0) * settings.repeats
+        )
