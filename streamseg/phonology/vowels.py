@@ -100,3 +100,8 @@ def read_vowels(path: StrPath) -> frozenset[str]:
             raise InputError(path, line, f"expected one vowel a line, found {' '.join(entry)!r}")
         vowels.add(entry[0])
     return frozenset(vowels)
+
+
+def load_vowels(name: str) -> Vowels:
+    """A built-in inventory's name as it is; otherwise the vowels in that file."""
+    return name if name in INVENTORIES else read_vowels(name)

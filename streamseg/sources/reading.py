@@ -1,17 +1,20 @@
 """Inputs and reading options in, one stream of utterances out."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from streamseg.errors import StreamsegError
-from streamseg.notes import Notes
+from streamseg.errors import InputError, StreamsegError
+from streamseg.notes import Notes, describe
+from streamseg.sources.chat.files import is_chat
+from streamseg.sources.chat.reader import ChatReader
 from streamseg.sources.files import SourceFile, find_files, in_order_of_age
-from streamseg.sources.options import ReadOptions
+from streamseg.sources.options import CHAT, FILES, ReadOptions
+from streamseg.sources.preparing import Preparation, read_written
 from streamseg.sources.spelling import pair_spelling, with_spelling
 from streamseg.sources.text import read_text
-from streamseg.sources.units import in_syllables
 from streamseg.textfiles import StrPath
 from streamseg.utterance import Utterance
 
@@ -22,7 +25,7 @@ class Corpus:
     Parameters
     ----------
     inputs
-        Files, folders, manifests, or ``-`` for standard input.
+        Files, folders, zip archives of CHAT, manifests, or ``-`` for standard input.
     by
         A column. The files of each of its values come together, in order of age.
 
@@ -45,34 +48,101 @@ class Corpus:
         self.options = options or ReadOptions()
         self.notes = Notes()
         self.files = find_files(self.inputs, self.notes)
+        self._chat = self._open_chat()
         self._found = Notes(self.notes.counts.copy(), dict(self.notes.examples))
         if self.options.spelling:
-            self.files = pair_spelling(self.files, str(self.options.spelling))
+            self.files = pair_spelling(self.files, self.options.spelling)
+        self._parts = self._chat.files if self._chat else self.files
         if by:
-            self.files = in_order_of_age(self.files, by)
+            self._parts = in_order_of_age(self._parts, by)
+        self._preparation = Preparation(self.options)
+
+    @property
+    def is_chat(self) -> bool:
+        return self._chat is not None
 
     def paths(self) -> list[str]:
         """Every file that shapes the stream: for checksums, and to keep outputs off them."""
         names = [
             *self.inputs,
             *(name for file in self.files for name in (file.path, file.spelling)),
-            self.options.vowels,
+            *(getattr(self.options, name) for name in FILES),
         ]
         return list(dict.fromkeys(str(name) for name in names if name and Path(name).is_file()))
 
     def __iter__(self) -> Iterator[Utterance]:
-        self.notes = Notes(self._found.counts.copy(), dict(self._found.examples))
-        for file in self.files:
-            yield from self._read(file)
+        notes = self._restart()
+        yield from self._some(self._preparation.finish(self._words(notes), self._again, notes))
 
-    def _read(self, file: SourceFile) -> Iterable[Utterance]:
+    def syllabified(self, *, vowelless: bool) -> Iterator[Utterance]:
+        """The utterances in phones and words, with new syllables in place of any they had."""
+        notes = self._restart()
+        stage = self._preparation.syllabifier(self._again, notes, vowelless=vowelless)
+        yield from self._some(stage(self._words(notes)))
+
+    def _open_chat(self) -> ChatReader | None:
         options = self.options
-        # Bare units are taken to be of the kind that the user names.
-        syllables = options.unit == "syllable" and options.format != "units"
-        stream = read_text(file.path, options.separators(), file.meta, need_syllables=syllables)
-        if file.spelling:
-            stream = with_spelling(stream, file.spelling, self.notes)
-        return map(in_syllables, stream) if syllables else stream
+        chats = [file for file in self.files if is_chat(file.path)]
+        if not chats:
+            options.refuse(CHAT, "to input that is not CHAT (.cha or .zip)")
+            return None
+        # Corpora keep notes and recordings beside their transcripts.
+        folders = {Path(name) for name in self.inputs}
+        folders &= {folder for file in chats for folder in Path(file.path).parents}
+        for file in self.files:
+            if not is_chat(file.path):
+                if file.path in self.inputs or folders.isdisjoint(Path(file.path).parents):
+                    raise InputError(file.path, None, "text cannot share a stream with CHAT")
+                self.notes.count("files in folders left out: not CHAT", file.path)
+        if not options.phonemizes:
+            raise InputError(
+                chats[0].path,
+                None,
+                "CHAT is spelling; say how it becomes phones with --language (such as en-us or"
+                " ko), --dictionary, --graphemes or --letters",
+            )
+        self.files = chats
+        selection, cleaning = options.selection(), options.cleaning()
+        return ChatReader(chats, selection, cleaning, tolerant=options.tolerant, notes=self.notes)
+
+    def _restart(self) -> Notes:
+        self.notes = Notes(self._found.counts.copy(), dict(self._found.examples))
+        return self.notes
+
+    def _words(self, notes: Notes) -> Iterator[Utterance]:
+        """The utterances in phones and words."""
+        stream = chain.from_iterable(self._read(file, notes) for file in self._parts)
+        return self._preparation.pronounce(stream, notes) if self.options.phonemizes else stream
+
+    def _read(self, file: SourceFile, notes: Notes) -> Iterable[Utterance]:
+        options = self.options
+        if self._chat:
+            return self._chat.read(file, notes)
+        if options.phonemizes:
+            return read_written(file)
+        separators, syllables = options.separators(), options.needs_syllables
+        stream = read_text(file.path, separators, file.meta, need_syllables=syllables)
+        return with_spelling(stream, file.spelling, notes) if file.spelling else stream
+
+    def _again(self) -> Iterator[Utterance]:
+        """A pass of its own, from which onsets are learned."""
+        if not all(file.path != "-" and Path(file.path).is_file() for file in self.files):
+            raise StreamsegError(
+                "the text marks no syllables, and onsets cannot be learned from standard input or"
+                " a pipe; give a file, or --onsets FILE"
+            )
+        return self._words(Notes())
+
+    def _some(self, stream: Iterable[Utterance]) -> Iterator[Utterance]:
+        stream = iter(stream)
+        first = next(stream, None)
+        if first is None:
+            raise InputError(
+                ", ".join(self.inputs),
+                None,
+                "\n".join(["no usable utterance", *describe(self.notes.as_dict())]),
+            )
+        return chain([first], stream)
 
 
 def read(

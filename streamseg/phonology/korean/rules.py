@@ -27,7 +27,8 @@ _TENSE = dict(zip("ㄱㄷㅂㅅㅈ", "ㄲㄸㅃㅆㅉ"))
 _ASPIRATED = dict(zip("ㄱㄷㅂㅈ", "ㅋㅌㅍㅊ"))
 _PALATAL = dict(zip("ㄷㅌ", "ㅈㅊ"))
 _VOICED = {"k": "ɡ", "t": "d", "p": "b", "tɕ": "dʑ"}
-_VOICELESS_STARTS = frozenset("ktpsh")
+_OBSTRUENTS = frozenset("ktpsh")
+_CONSONANTS = _OBSTRUENTS | frozenset("mnl")
 
 # Article 11 treats verbs and nouns in ㄺ apart, and these are the nouns. Article 10 names 밟-.
 _NOUNS_IN_LK = frozenset(map(Block.of, "닭흙칡삵"))
@@ -48,7 +49,7 @@ def apply_rules(words: Sequence[str], rules: frozenset[str]) -> list[Block]:
 
 
 def voice(phones: Sequence[str]) -> list[str]:
-    """``phones`` with the lenis stops voiced between voiced sounds.
+    """``phones`` with the lenis stops voiced between a voiced sound and a vowel or glide.
 
     >>> voice(["k", "o", "k", "i"])
     ['k', 'o', 'ɡ', 'i']
@@ -57,8 +58,8 @@ def voice(phones: Sequence[str]) -> list[str]:
     for at in range(1, len(phones) - 1):
         if (
             phones[at] in _VOICED
-            and phones[at - 1][0] not in _VOICELESS_STARTS
-            and phones[at + 1][0] not in _VOICELESS_STARTS
+            and phones[at - 1][0] not in _OBSTRUENTS
+            and phones[at + 1][0] not in _CONSONANTS
         ):
             said[at] = _VOICED[phones[at]]
     return said

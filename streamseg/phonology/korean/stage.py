@@ -19,6 +19,15 @@ LEVELS = ("phonemic", "phonetic")
 DOMAINS = ("phrase", "utterance")
 
 
+def check_settings(level: str, rules_off: Collection[str], domain: str) -> None:
+    check_choice("korean", level, LEVELS)
+    check_choice("rule_domain", domain, DOMAINS)
+    for rule in rules_off:
+        check_choice("rules_off", rule, RULES)
+    if level == "phonemic" and (domain != "phrase" or set(rules_off) - {"phrase-formation"}):
+        raise StreamsegError("sound rules apply only at the phonetic level: --korean phonetic")
+
+
 class Korean(Stage):
     """Turn written Korean into IPA phones, with cuts for syllables, words and phrases.
 
@@ -51,12 +60,7 @@ class Korean(Stage):
         clitics: StrPath | None = None,
         notes: Notes | None = None,
     ) -> None:
-        check_choice("korean", level, LEVELS)
-        check_choice("rule_domain", domain, DOMAINS)
-        for rule in rules_off:
-            check_choice("a rule to switch off", rule, RULES)
-        if level == "phonemic" and (domain != "phrase" or set(rules_off) - {"phrase-formation"}):
-            raise StreamsegError("sound rules apply only at the phonetic level: --korean phonetic")
+        check_settings(level, rules_off, domain)
         self.level = level
         self.domain = domain
         self.notes = notes or Notes()
