@@ -1,0 +1,265 @@
+"""A grammar as a finite-state network, in which each path is one parse.
+
+The network has several parts. Part 0 parses an utterance, part k builds the subtree on a table of
+adapted category k, and the last part parses one word. A state stands for a symbol and the state
+that follows it, so lists become loops.
+"""
+
+from collections import deque
+from collections.abc import Callable, Hashable
+from functools import partial
+from graphlib import TopologicalSorter
+from typing import NamedTuple
+
+from streamseg.adaptor.grammar import Rule
+from streamseg.adaptor.structure import Structure
+from streamseg.errors import InputError
+
+MAX_STATES = 4_000
+"""For one part. It bounds the chart: 8 bytes for each state and unit."""
+MAX_EDGES = 200_000
+
+# The kinds of edge. Only the last two take up units.
+SKIP = 0  # nothing happens
+RULE = 1  # the rule `label` is used
+OPEN = 2  # a new table of the category `label` begins
+CLOSE = 3  # that table ends
+EMIT = 4  # the category `label` yields one unit
+REUSE = 5  # the category `label` yields the subtree on one of its tables
+
+END = 0
+"""The last state of every part."""
+
+UTTERANCE = 0
+"""The category, and the part, of a whole utterance."""
+
+CUT = 0
+"""A rule of probability 1 that marks the edges of an output category that is not adapted."""
+
+
+class Edge(NamedTuple):
+    kind: int
+    label: int
+    target: int
+
+
+class Part(NamedTuple):
+    """The edges out of each state. An edge that takes no unit leads to a lower state."""
+
+    start: int
+    states: list[list[Edge]]
+
+    @property
+    def longest_silence(self) -> int:
+        """The most edges in a row that take no unit."""
+        lengths: list[int] = []
+        for edges in self.states:
+            lengths.append(max((lengths[e.target] + 1 for e in edges if e.kind < EMIT), default=0))
+        return max(lengths)
+
+    @property
+    def has_choices(self) -> bool:
+        """False only if no string has two paths through the part."""
+        to_unit, to_end = [0], [1]
+        for edges in self.states[1:]:
+            silent = [edge.target for edge in edges if edge.kind < EMIT]
+            to_unit.append(len(edges) - len(silent) + sum(to_unit[state] for state in silent))
+            to_end.append(sum(to_end[state] for state in silent))
+            if to_unit[-1] > 1 or to_end[-1] > 1 or any(edge.kind == REUSE for edge in edges):
+                return True
+        return False
+
+
+class Network:
+    """The parts, and the numbering of categories and rules that their edges use.
+
+    Attributes
+    ----------
+    categories
+        The number of each category. The adapted ones are 1 to ``n_adapted``, outermost first.
+        A terminal that stands among other children has a category of its own.
+    rules
+        The rules that edges name.
+    lexical
+        The rules that yield one terminal, by terminal.
+    """
+
+    def __init__(self, structure: Structure, outputs: tuple[str, ...]) -> None:
+        self.structure = structure
+        self.outputs = outputs
+        self.n_adapted = len(structure.adapted)
+        names = dict.fromkeys(["", *structure.adapted, *structure.rules])
+        self.categories = {name: number for number, name in enumerate(names)}
+        self.rules = [Rule("", ("cut",), 1.0)]
+        self.lexical: dict[str, list[Rule]] = {}
+        self._phrasal: dict[str, list[_Rest]] = {name: [] for name in structure.rules}
+        for group in structure.rules.values():
+            for rule in group:
+                self._add_rule(rule)
+        self._emitting = {rule.parent for rules in self.lexical.values() for rule in rules}
+        self._emitting.update(structure.grammar.open_classes)
+        self._edges = 0
+        self.parts = [
+            _Builder(self).part_of([structure.grammar.root]),
+            *(_Builder(self).part_inside(name) for name in structure.adapted),
+            _Builder(self).part_of(list(outputs)),
+        ]
+
+    def _add_rule(self, rule: Rule) -> None:
+        terminals = [child for child in rule.children if child not in self.structure.rules]
+        if len(rule.children) == len(terminals) == 1:
+            self.lexical.setdefault(terminals[0], []).append(rule)
+            return
+        for terminal in terminals:
+            if terminal not in self.categories:
+                self.categories[terminal] = len(self.categories)
+                self.lexical.setdefault(terminal, []).append(Rule(terminal, (terminal,), 1.0))
+        # A category's only rule has probability 1, and needs no count.
+        if len(self.structure.rules[rule.parent]) == 1:
+            self._phrasal[rule.parent].append(_Rest(None, rule.children))
+        else:
+            self._phrasal[rule.parent].append(_Rest(len(self.rules), rule.children))
+            self.rules.append(rule)
+
+
+class _Rest(NamedTuple):
+    """The children of a rule that are still to come."""
+
+    rule: int | None
+    children: tuple[str, ...]
+
+
+class _Builder:
+    """Builds one part. States get their edges from a queue, as grammars can be deep."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.structure = network.structure
+        self.states: list[list[Edge]] = [[]]
+        self.known: dict[Hashable, int] = {}
+        self.waiting: deque[tuple[int, Callable[[], list[Edge]]]] = deque()
+
+    def part_of(self, symbols: list[str]) -> Part:
+        """The part that parses any one of ``symbols``."""
+        return self.finish(lambda: [Edge(SKIP, 0, self.symbol(name, END)) for name in symbols])
+
+    def part_inside(self, category: str) -> Part:
+        return self.finish(partial(self.expand, category, END))
+
+    def finish(self, first_edges: Callable[[], list[Edge]]) -> Part:
+        start = self.state("start", first_edges)
+        while self.waiting:
+            state, make_edges = self.waiting.popleft()
+            self.states[state] = make_edges()
+            self.network._edges += len(self.states[state])
+            if self.network._edges > MAX_EDGES:
+                raise self.too_large(f"{MAX_EDGES:,} edges")
+        return _tidy(start, self.states)
+
+    def too_large(self, limit: str) -> InputError:
+        source = self.structure.grammar.source
+        return InputError(source, None, f"the grammar unfolds to more than {limit}, the limit")
+
+    def state(self, key: Hashable, make_edges: Callable[[], list[Edge]]) -> int:
+        if key not in self.known:
+            if len(self.states) == MAX_STATES:
+                raise self.too_large(f"{MAX_STATES:,} states")
+            self.known[key] = len(self.states)
+            self.waiting.append((len(self.states), make_edges))
+            self.states.append([])
+        return self.known[key]
+
+    def only(self, edge: Edge) -> int:
+        return self.state(("only", edge), lambda: [edge])
+
+    def symbol(self, name: str, after: int) -> int:
+        """The state that parses ``name`` and then goes to ``after``."""
+        number = self.network.categories[name]
+        if number <= self.network.n_adapted:
+            inside = self.expansion(name, self.only(Edge(CLOSE, number, after)))
+            edges = [Edge(OPEN, number, inside), Edge(REUSE, number, after)]
+            return self.state(("adapted", name, after), lambda: edges)
+        if name in self.network.outputs:
+            inside = self.expansion(name, self.only(Edge(RULE, CUT, after)))
+            return self.only(Edge(RULE, CUT, inside))
+        return self.expansion(name, after)
+
+    def expansion(self, name: str, after: int) -> int:
+        return self.state(("rules", name, after), partial(self.expand, name, after))
+
+    def expand(self, name: str, after: int) -> list[Edge]:
+        cycle = self.structure.left_lists.get(name)
+        if cycle is None:
+            return self.alternatives(name, self.network._phrasal.get(name, []), after)
+        # A left-recursive list starts with a rule that leaves the cycle, and then grows outward.
+        edges = []
+        for member in cycle:
+            seeds = [r for r in self.network._phrasal[member] if r.children[0] not in cycle]
+            edges += self.alternatives(member, seeds, self.completed(member, name, after))
+        return edges
+
+    def completed(self, inner: str, goal: str, after: int) -> int:
+        """The state that has parsed ``inner`` as the left end of the list ``goal``."""
+
+        def make_edges() -> list[Edge]:
+            edges = [Edge(SKIP, 0, after)] if inner == goal else []
+            for outer in self.structure.left_lists[goal]:
+                rests = [
+                    _Rest(rule, children[1:])
+                    for rule, children in self.network._phrasal[outer]
+                    if children[0] == inner
+                ]
+                edges += self.choose(rests, self.completed(outer, goal, after))
+            return edges
+
+        return self.state(("completed", inner, goal, after), make_edges)
+
+    def alternatives(self, name: str, rests: list[_Rest], after: int) -> list[Edge]:
+        edges = self.choose(rests, after)
+        if name in self.network._emitting:
+            edges.append(Edge(EMIT, self.network.categories[name], after))
+        return edges
+
+    def choose(self, rests: list[_Rest], after: int) -> list[Edge]:
+        """Rules that begin alike share their states, and are told apart as late as possible."""
+        groups: dict[Hashable, list[_Rest]] = {}
+        for rest in rests:
+            # A last child that leads back to its parent must keep `after`, to close the loop.
+            alone = not rest.children or (len(rest.children) == 1 and self.loops(rest))
+            groups.setdefault(rest if alone else rest.children[0], []).append(rest)
+        edges = []
+        for group in groups.values():
+            rule, children = group[0]
+            if len(group) == 1:
+                target = after
+                for child in reversed(children):
+                    target = self.symbol(child, target)
+                edges.append(Edge(SKIP, 0, target) if rule is None else Edge(RULE, rule, target))
+            else:
+                tails = [_Rest(rest.rule, rest.children[1:]) for rest in group]
+                fork = self.state(("fork", *tails, after), partial(self.choose, tails, after))
+                edges.append(Edge(SKIP, 0, self.symbol(children[0], fork)))
+        return edges
+
+    def loops(self, rest: _Rest) -> bool:
+        below = self.structure.below.get(rest.children[0], ())
+        return rest.rule is not None and self.network.rules[rest.rule].parent in below
+
+
+def _tidy(start: int, states: list[list[Edge]]) -> Part:
+    """Drop the states that only lead on to another, and sort the rest."""
+    silent = {
+        state: [edge.target for edge in edges if edge.kind < EMIT]
+        for state, edges in enumerate(states)
+    }
+    number = {END: END}
+    kept: list[list[Edge]] = [[]]
+    for state in TopologicalSorter(silent).static_order():
+        edges = states[state]
+        if len(edges) == 1 and edges[0].kind == SKIP:
+            number[state] = number[edges[0].target]
+        elif state != END:
+            number[state] = len(kept)
+            kept.append(edges)
+    renumbered = [[edge._replace(target=number[edge.target]) for edge in edges] for edges in kept]
+    return Part(number[start], renumbered)

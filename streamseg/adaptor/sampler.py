@@ -1,0 +1,228 @@
+"""Several chains over one corpus: fitting, predicting and reading out."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+
+import numpy as np
+
+from streamseg import progress
+from streamseg.adaptor.adaptors import log_probability
+from streamseg.adaptor.chain import Chain, Work
+from streamseg.adaptor.corpus import Corpus
+from streamseg.adaptor.layout import Array, Text
+from streamseg.adaptor.model import Model
+from streamseg.adaptor.network import UTTERANCE
+from streamseg.adaptor.schedule import Revision, Schedule
+from streamseg.adaptor.threads import run_all
+from streamseg.adaptor.votes import Votes
+from streamseg.errors import StreamsegError, UtteranceError
+from streamseg.utterance import Units
+
+_LEARNING, _PREDICTING = range(2)
+
+
+class Sampler:
+    """Independent chains. Every draw follows from the seed, the chain and `seen`.
+
+    Attributes
+    ----------
+    seen
+        How many utterances were learned, including any that were then forgotten.
+    """
+
+    def __init__(self, model: Model, chains: int, seed: int) -> None:
+        self.corpus = Corpus(model)
+        self.chains = [Chain(self.corpus) for _ in range(chains)]
+        self.seed = seed
+        self.seen = 0
+        self._traces = [np.zeros((chains, 0))]
+        self._half_changed = False
+
+    def _rng(self, purpose: int, chain: int) -> np.random.Generator:
+        return np.random.default_rng([purpose, chain, self.seen, self.seed])
+
+    def check_whole(self) -> None:
+        if self._half_changed:
+            raise StreamsegError("this learner was interrupted while learning; start a new one")
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        self.check_whole()
+        self._half_changed = True
+        yield
+        self._half_changed = False
+
+    def _log_weights(self, chain: Chain, text: Text, part: int) -> Array:
+        log_weights, no_draws = np.zeros(len(text.starts) - 1), np.zeros((0, 0), np.bool_)
+        run_all([chain.parse(text, part, 1.0, 0, no_draws, log_weights)], 1)
+        return log_weights
+
+    def check(self, xs: Sequence[Units]) -> None:
+        """Refuse the first utterance that the grammar cannot parse."""
+        self.check_whole()
+        alphabet, grammar = self.corpus.alphabet, self.corpus.model.grammar
+        alphabet.check(xs)
+        if not grammar.open_classes:
+            log_weights = self._log_weights(self.chains[0], alphabet.encode(xs), UTTERANCE)
+            for number in np.flatnonzero(log_weights == -math.inf).tolist():
+                cause = f"the rules of {grammar.source} cannot make this utterance a {grammar.root}"
+                raise UtteranceError(tuple(xs[number]), cause)
+
+    def _extend(self, xs: Sequence[Units]) -> Array:
+        """Add utterances to the corpus, and give their numbers."""
+        first = len(self.corpus)
+        self.corpus.extend(xs)
+        self.seen += len(xs)
+        for chain in self.chains:
+            chain.catch_up()
+        return np.arange(first, len(self.corpus))
+
+    def fit(
+        self,
+        xs: Sequence[Units],
+        schedule: Schedule,
+        threads: int | None,
+        tests: Sequence[Units] | None = None,
+    ) -> list[tuple[int, ...]]:
+        """Learn ``xs``, and let the kept sweeps vote on ``tests``, or on ``xs`` if None."""
+        self.check([*xs, *(tests or ())])
+        with self._changing():
+            new = self._extend(xs)
+            first = len(self.corpus) - len(xs)
+            text = self.corpus.since(first) if tests is None else self.corpus.alphabet.encode(tests)
+            votes = Votes(text.starts)
+            trace = np.zeros((len(self.chains), schedule.sweeps))
+            done = [0] * len(self.chains)
+
+            def run(number: int, chain: Chain) -> Work:
+                rng, test_rng = self._rng(_LEARNING, number), self._rng(_PREDICTING, number)
+                yield from _start(chain, new, schedule, rng)
+                for sweep in range(1, schedule.sweeps + 1):
+                    yield from _sweep(chain, new, schedule, sweep, rng)
+                    trace[number, sweep - 1] = chain.log_probability
+                    if schedule.is_kept(sweep):
+                        if tests is None:
+                            votes.add(chain.cuts(text, first)[np.newaxis])
+                        else:
+                            yield from _vote(chain, text, votes, 1, 1.0, test_rng)
+                    done[number] = sweep
+                yield
+
+            jobs = [run(number, chain) for number, chain in enumerate(self.chains)]
+            run_all(jobs, threads, lambda: progress.report("sweeps", sum(done), trace.size))
+            self._traces.append(trace)
+        return votes.winners(xs if tests is None else tests)
+
+    def learn_one(self, x: Units, revision: Revision, threads: int | None) -> None:
+        """Add one utterance to every chain, and then revise some parses."""
+        self.check([x])
+        with self._changing():
+            new = self._extend([x])
+            jobs = [
+                _add_and_revise(chain, new, revision, self._rng(_LEARNING, number))
+                for number, chain in enumerate(self.chains)
+            ]
+            run_all(jobs, threads)
+
+    def predict(
+        self,
+        xs: Sequence[Units],
+        draws: int,
+        threads: int | None,
+        place: int = 0,
+        power: float = 1.0,
+    ) -> list[tuple[int, ...]]:
+        """Let ``draws`` parses from each frozen chain vote. ``xs`` begin at test ``place``."""
+        self.check(xs)
+        text = self.corpus.alphabet.encode(xs)
+        votes = Votes(text.starts)
+        jobs = [
+            _vote(chain, text, votes, draws, power, self._rng(_PREDICTING, number), place)
+            for number, chain in enumerate(self.chains)
+        ]
+        run_all(jobs, threads)
+        return votes.winners(xs)
+
+    def keep_last(self, n: int) -> None:
+        surplus = len(self.corpus) - n
+        if surplus > 0:
+            with self._changing():
+                run_all([chain.forget_first(surplus) for chain in self.chains], 1)
+                self.corpus.forget_first(surplus)
+
+    def trace(self) -> Array:
+        return np.hstack(self._traces)
+
+    def lexicon(self) -> dict[Units, float]:
+        """The words in the chains' parses of the corpus, with their mean counts."""
+        self.check_whole()
+        text = self.corpus.since(0)
+        units = self.corpus.alphabet.names(text.units.tolist())
+        counts: Counter[Units] = Counter()
+        for chain in self.chains:
+            cuts = chain.cuts(text, 0)
+            cuts[text.starts] = True
+            counts.update(units[i:j] for i, j in pairwise(np.flatnonzero(cuts).tolist()))
+        return {word: count / len(self.chains) for word, count in counts.most_common()}
+
+    def familiarity(self, x: Units) -> float:
+        """The probability that a word is ``x``: the mean over chains and output categories."""
+        self.check_whole()
+        alphabet, network = self.corpus.alphabet, self.corpus.model.network
+        alphabet.check([x])
+        text, word = alphabet.encode([x]), len(network.parts) - 1
+        chances = [math.exp(self._log_weights(chain, text, word)[0]) for chain in self.chains]
+        return sum(chances) / len(chances) / len(network.outputs)
+
+
+def _start(chain: Chain, new: Array, schedule: Schedule, rng: np.random.Generator) -> Work:
+    """Give the new utterances their first parses."""
+    for numbers in new[:, np.newaxis] if schedule.incremental else [new]:
+        yield from chain.add(numbers, rng, 1 / schedule.temperature(1))
+    # Moves keep this up to date, but new units have changed the probabilities of the old ones.
+    chain.store.vitals["log_probability"] = log_probability(chain.store, chain.model)
+
+
+def _sweep(
+    chain: Chain, new: Array, schedule: Schedule, sweep: int, rng: np.random.Generator
+) -> Work:
+    """Resample the new utterances and a sample of the earlier ones, in random order."""
+    earlier = len(chain.corpus) - len(new)
+    order = new.copy()
+    if earlier:
+        replayed = rng.choice(earlier, min(earlier, schedule.replay), replace=False)
+        order = np.append(order, replayed)
+    rng.shuffle(order)
+    yield from chain.sweep(order, rng, 1 / schedule.temperature(sweep), schedule.relabels(sweep))
+    chain.update_adaptors(len(order), rng)
+
+
+def _add_and_revise(chain: Chain, new: Array, revision: Revision, rng: np.random.Generator) -> Work:
+    yield from chain.add(new, rng)
+    size = len(chain.corpus)
+    reach = np.full(revision.steps, size)
+    reach[: round(revision.recency * revision.steps)] = min(size, revision.recent)
+    order = size - 1 - (rng.random(revision.steps) * reach).astype(np.int64)
+    yield from chain.sweep(
+        order, rng, revision.power, relabel=bool(revision.labels and size % revision.labels == 0)
+    )
+    chain.update_adaptors(len(order), rng)
+
+
+def _vote(
+    chain: Chain,
+    text: Text,
+    votes: Votes,
+    draws: int,
+    power: float,
+    rng: np.random.Generator,
+    place: int = 0,
+) -> Work:
+    """Add parses of ``text`` under the frozen chain to ``votes``."""
+    seed = (rng.bit_generator.random_raw() + place) % 2**64
+    cuts = np.zeros((draws, len(text.units) + 1), np.bool_)
+    yield from chain.parse(text, UTTERANCE, power, seed, cuts, np.zeros(len(text.starts) - 1))
+    votes.add(cuts)

@@ -1,0 +1,130 @@
+"""One trie of the yields of all tables, so that one walk from a position finds every reuse.
+
+Nodes are found by a hash of their whole string. It depends on the text alone, so the processor
+can look up the next node before it has the last.
+"""
+
+import numpy as np
+
+from streamseg.adaptor.jit import inline
+from streamseg.adaptor.layout import ENTRIES, NODES, Array, Record, Store
+
+ROOT = np.uint32(0)
+EMPTY_KEY = np.uint32(1)
+
+
+@inline
+def take(pool: Record, records: Array) -> np.uint32:
+    """The index of an unused record."""
+    index = pool.free
+    if index:
+        pool.free = records[index].next
+    else:
+        index = pool.top
+        pool.top += 1
+    return index
+
+
+@inline
+def give_back(pool: Record, records: Array, index: int) -> None:
+    records[index].next = pool.free
+    pool.free = index
+
+
+@inline
+def extend_key(key: int, unit: int) -> np.uint32:
+    return np.uint32((np.uint64(key) + np.uint64(unit)) * np.uint64(0x9E3779B1))
+
+
+@inline
+def _bucket(buckets: Array, key: int) -> np.uint64:
+    return (np.uint64(key) * np.uint64(len(buckets))) >> np.uint64(32)
+
+
+@inline
+def find_child(nodes: Array, buckets: Array, parent: int, unit: int, key: int) -> np.uint32:
+    node = buckets[_bucket(buckets, key)]
+    while node and (nodes[node].parent != parent or nodes[node].unit != unit):
+        node = nodes[node].next
+    return node
+
+
+@inline
+def find_entry(entries: Array, node: Record, category: int) -> np.uint32:
+    entry = node.entry
+    while entry and entries[entry].category != category:
+        entry = entries[entry].next
+    return entry
+
+
+@inline
+def enter(store: Store, category: int, units: Array) -> np.uint32:
+    """The entry for a category and a yield, made if there is none."""
+    nodes, buckets, entries = store.nodes, store.buckets, store.entries
+    node, key = ROOT, EMPTY_KEY
+    for unit in units:
+        parent, key = node, extend_key(key, unit)
+        node = find_child(nodes, buckets, parent, unit, key)
+        if not node:
+            node = take(store.pools[NODES], nodes)
+            made, bucket = nodes[node], _bucket(buckets, key)
+            made.parent, made.unit, made.key = parent, unit, key
+            made.next, buckets[bucket] = buckets[bucket], node
+            nodes[parent].children += 1
+    entry = find_entry(entries, nodes[node], category)
+    if not entry:
+        entry = take(store.pools[ENTRIES], entries)
+        entries[entry].category, entries[entry].node = category, node
+        entries[entry].next, nodes[node].entry = nodes[node].entry, entry
+    return entry
+
+
+@inline
+def _unlink(records: Array, head: int, index: int) -> int:
+    """Take a record out of the list that starts at ``head``, and give the new head."""
+    if head == index:
+        return records[index].next
+    before = head
+    while records[before].next != index:
+        before = records[before].next
+    records[before].next = records[index].next
+    return head
+
+
+@inline
+def drop(store: Store, entry: int) -> None:
+    """Remove an entry that has no tables, and the nodes that only it needed."""
+    nodes, buckets, entries = store.nodes, store.buckets, store.entries
+    node = entries[entry].node
+    nodes[node].entry = _unlink(entries, nodes[node].entry, entry)
+    give_back(store.pools[ENTRIES], entries, entry)
+    while node and not nodes[node].entry and not nodes[node].children:
+        bucket, parent = _bucket(buckets, nodes[node].key), nodes[node].parent
+        buckets[bucket] = _unlink(nodes, buckets[bucket], node)
+        give_back(store.pools[NODES], nodes, node)
+        nodes[parent].children -= 1
+        node = parent
+
+
+@inline
+def spell(store: Store, table: Record, units: Array) -> None:
+    """Write the yield of a table at the start of ``units``."""
+    node = store.entries[table.entry].node
+    for position in range(table.length - 1, -1, -1):
+        units[position] = store.nodes[node].unit
+        node = store.nodes[node].parent
+
+
+def rehash(nodes: Array) -> Array:
+    """Buckets to suit the length of ``nodes``, which are linked into them."""
+    buckets = np.zeros(4 * len(nodes), np.uint32)
+    live = np.flatnonzero(nodes["entry"][1:] | nodes["children"][1:]) + 1
+    homes = (nodes["key"][live].astype(np.uint64) * np.uint64(len(buckets))) >> np.uint64(32)
+    order = np.argsort(homes)
+    live, homes = live[order], homes[order]
+    follows = np.flatnonzero(homes[1:] == homes[:-1])
+    nodes["next"][live] = 0
+    nodes["next"][live[follows]] = live[follows + 1]
+    used, firsts = np.unique(homes, return_index=True)
+    buckets[used] = live[firsts]
+    return buckets

@@ -1,0 +1,221 @@
+"""An adaptor grammar fitted by sweeps over a corpus."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from streamseg.adaptor.model import Model, Priors, check_run
+from streamseg.adaptor.schedule import Schedule
+from streamseg.errors import StreamsegError, check_choice, check_number
+from streamseg.learners.base import Golds, Learner
+from streamseg.phonology.vowels import Vowels
+from streamseg.utterance import Units
+
+if TYPE_CHECKING:
+    from streamseg.adaptor.layout import Array
+    from streamseg.adaptor.sampler import Sampler
+
+MAX_SWEEPS = 1_000_000
+_FROZEN_DRAWS = 16
+
+
+class AdaptorGrammar(Learner):
+    """Sample parses from a grammar that caches whole words, and let the samples vote.
+
+    Each utterance gets its most frequent segmentation among the kept sweeps of all chains.
+    Familiarity with an item is the probability that a word is that item, averaged over the chains.
+
+    Parameters
+    ----------
+    grammar
+        ``unigram``, ``colloc``, ``colloc3-syll``, ``function-words``, or a grammar file.
+    category
+        The categories that count as words, joined by ``+``. A grammar file needs it.
+    chains
+        Independent Markov chains.
+    sweeps
+        Passes of each chain over the first utterances that it learns.
+    burn_in
+        Sweeps before any is kept: 100, or half of them if that is fewer.
+    thin
+        Keep one sweep in this many, counting back from the last.
+    window_sweeps
+        Passes over each later batch, such as a window: 200, or ``sweeps`` if that is fewer.
+    replay
+        Earlier utterances, drawn afresh, that each of those passes also resamples.
+    a, b
+        The Pitman-Yor discount and concentration, where a grammar file states none: 0.1 and
+        1,000 for ``unigram``, else 0.0001 and 10,000.
+    resample_a, resample_b
+        Resample them after each sweep. The default is yes, except for ``unigram``.
+    a_alpha, a_beta, b_shape, b_scale
+        The Beta prior of a, and the Gamma prior of b.
+    rule_weight
+        The Dirichlet weight of a rule, where a grammar file states none.
+    estimate_rules
+        Learn the rules' probabilities, rather than fix them in proportion to their weights. The
+        default is yes, except for ``unigram``.
+    anneal_start, anneal_stop, anneal_sweeps
+        The temperature moves from start to stop, geometrically, over this many sweeps.
+    resample_labels
+        After each sweep, resample the subtree on each table.
+    label_sweeps
+        Do that in this many sweeps of a fit only.
+    metropolis
+        Correct each proposal by a Metropolis-Hastings step. Without it sampling is approximate.
+    init
+        ``incremental`` draws each first parse knowing the earlier ones; ``batch`` does not.
+    vowels
+        The syllable nuclei, for ``colloc3-syll`` and ``function-words``.
+    seed
+        The source of all random draws.
+    threads
+        Chains that run at once; by default, one for each core. It changes no result.
+
+    Examples
+    --------
+    >>> words = ["look", "see", "the", "big", "dog", "cat", "ball"]
+    >>> xs = [tuple(first + second) for first in words for second in words]
+    >>> AdaptorGrammar(sweeps=200, b=10).learn_and_predict(xs)[4].words
+    (('l', 'o', 'o', 'k'), ('d', 'o', 'g'))
+
+    References
+    ----------
+    .. [1] Johnson, Griffiths & Goldwater (2007). Adaptor grammars: a framework for specifying
+       compositional nonparametric Bayesian models. NIPS 19.
+    .. [2] Johnson & Goldwater (2009). Improving nonparameteric Bayesian inference: experiments on
+       unsupervised word segmentation with adaptor grammars. NAACL.
+    .. [3] Johnson, Christophe, Dupoux & Demuth (2014). Modelling function words improves
+       unsupervised word segmentation. ACL.
+    """
+
+    def __init__(
+        self,
+        grammar: str = "unigram",
+        category: str | None = None,
+        chains: int = 8,
+        sweeps: int = 2000,
+        burn_in: int | None = None,
+        thin: int = 10,
+        window_sweeps: int | None = None,
+        replay: int = 500,
+        a: float | None = None,
+        b: float | None = None,
+        resample_a: bool | None = None,
+        resample_b: bool | None = None,
+        a_alpha: float = Priors.a_alpha,
+        a_beta: float = Priors.a_beta,
+        b_shape: float = Priors.b_shape,
+        b_scale: float = Priors.b_scale,
+        rule_weight: float = 1.0,
+        estimate_rules: bool | None = None,
+        anneal_start: float = 1.0,
+        anneal_stop: float = 1.0,
+        anneal_sweeps: int = 0,
+        resample_labels: bool = True,
+        label_sweeps: int | None = None,
+        metropolis: bool = True,
+        init: str = "incremental",
+        vowels: Vowels = "ipa",
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        self.grammar, self.category = grammar, category
+        self.chains, self.sweeps, self.burn_in, self.thin = chains, sweeps, burn_in, thin
+        self.window_sweeps, self.replay = window_sweeps, replay
+        self.a, self.b, self.resample_a, self.resample_b = a, b, resample_a, resample_b
+        self.a_alpha, self.a_beta, self.b_shape, self.b_scale = a_alpha, a_beta, b_shape, b_scale
+        self.rule_weight, self.estimate_rules = rule_weight, estimate_rules
+        self.anneal_start, self.anneal_stop = anneal_start, anneal_stop
+        self.anneal_sweeps = anneal_sweeps
+        self.resample_labels, self.label_sweeps = resample_labels, label_sweeps
+        self.metropolis, self.init = metropolis, init
+        self.vowels, self.seed, self.threads = vowels, seed, threads
+        check_run(chains, seed, threads)
+        self._check_schedule()
+        self._model = Model(
+            grammar,
+            category,
+            vowels=vowels,
+            a=a,
+            b=b,
+            resample_a=resample_a,
+            resample_b=resample_b,
+            priors=Priors(a_alpha, a_beta, b_shape, b_scale),
+            rule_weight=rule_weight,
+            estimate_rules=estimate_rules,
+            metropolis=metropolis,
+        )
+        self._learned: Sampler | None = None
+
+    def _check_schedule(self) -> None:
+        check_number("sweeps", self.sweeps, 1, MAX_SWEEPS, whole=True)
+        check_number("thin", self.thin, 1, whole=True)
+        check_number("replay", self.replay, 0, whole=True)
+        check_number("anneal_start", self.anneal_start, 0.01, 100)
+        check_number("anneal_stop", self.anneal_stop, 0.01, 100)
+        check_number("anneal_sweeps", self.anneal_sweeps, 0, whole=True)
+        check_choice("resample_labels", self.resample_labels, (True, False))
+        check_choice("init", self.init, ("incremental", "batch"))
+        if self.burn_in is not None:
+            check_number("burn_in", self.burn_in, 0, self.sweeps - 1, whole=True)
+        if self.window_sweeps is not None:
+            check_number("window_sweeps", self.window_sweeps, 1, MAX_SWEEPS, whole=True)
+        if self.label_sweeps is not None:
+            check_number("label_sweeps", self.label_sweeps, 0, whole=True)
+        if self.anneal_start not in (1, self.anneal_stop) and not self.anneal_sweeps:
+            raise StreamsegError("anneal_start has no effect unless anneal_sweeps is set too")
+
+    def _schedule(self, first: bool) -> Schedule:
+        """Burn-in and annealing belong to the first fit alone."""
+        later = Schedule(
+            self.window_sweeps or min(200, self.sweeps),
+            thin=self.thin,
+            replay=self.replay,
+            anneal_stop=self.anneal_stop,
+            label_sweeps=self.label_sweeps if self.resample_labels else 0,
+            incremental=self.init == "incremental",
+        )
+        if not first:
+            return later
+        return later._replace(
+            sweeps=self.sweeps,
+            burn_in=min(100, self.sweeps // 2) if self.burn_in is None else self.burn_in,
+            anneal_start=self.anneal_start,
+            anneal_sweeps=self.anneal_sweeps,
+        )
+
+    def _sampler(self) -> "Sampler":
+        """The chains, or empty ones before any learning."""
+        from streamseg.adaptor.sampler import Sampler
+
+        return self._learned or Sampler(self._model, self.chains, self.seed)
+
+    def learn_and_predict(
+        self, xs: Sequence[Units], ys: Golds = None, tests: Sequence[Units] | None = None
+    ) -> list[tuple[int, ...]]:
+        if not xs:
+            return self.predict_many(tests or [])
+        self._learned = sampler = self._sampler()
+        return sampler.fit(xs, self._schedule(first=not sampler.seen), self.threads, tests)
+
+    def learn_many(self, xs: Sequence[Units], ys: Golds = None) -> None:
+        self.learn_and_predict(xs, tests=[])
+
+    def predict_many(self, xs: Sequence[Units]) -> list[tuple[int, ...]]:
+        """Parses drawn from the last state of each chain vote."""
+        return self._sampler().predict(xs, _FROZEN_DRAWS, self.threads)
+
+    def keep_last(self, n: int) -> bool:
+        self._sampler().keep_last(n)
+        return True
+
+    def lexicon(self) -> Mapping[Units, float]:
+        """The words in the last parses of all that was learned, averaged over the chains."""
+        return self._sampler().lexicon()
+
+    def familiarity(self, x: Units) -> float:
+        return self._sampler().familiarity(x)
+
+    def trace(self) -> "Array":
+        """The log probability of each chain (a row) after each sweep of every fit so far."""
+        return self._sampler().trace()
