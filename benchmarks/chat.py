@@ -6,7 +6,6 @@ STREAMSEG_SHARED=FOLDER python benchmarks/chat.py
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -52,12 +51,11 @@ def compare_counts(child: str, **options: object) -> None:
 def main() -> int:
     naima = DATA / "providence/cha/Naima", "--language", "en-us", "-l", "puddle", "-l", "tp"
     ko = DATA / "korean-ko", "--language", "ko", "--speakers", "MOT", "-l", "tp"
-    with tempfile.TemporaryDirectory() as folder:
-        within = [
-            measure("Naima, phones", *naima, "--plot", Path(folder) / "naima.png"),
-            measure("Naima, syllables", *naima, "--unit", "syllable"),
-            measure("Ko, syllables", *ko, "--unit", "syllable"),
-        ]
+    within = [
+        measure("Naima, phones", *naima),
+        measure("Naima, syllables", *naima, "--unit", "syllable"),
+        measure("Ko, syllables", *ko, "--unit", "syllable"),
+    ]
     start = time.process_time()
     count = sum(1 for _ in read(ko[0], language="ko", korean="phonetic", unit="syllable"))
     print(f"Ko, reading alone: {count:,} utterances in {time.process_time() - start:.1f} s of CPU")

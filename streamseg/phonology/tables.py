@@ -10,13 +10,13 @@ from streamseg.phonology.written import Word
 from streamseg.textfiles import StrPath, read_lines
 from streamseg.utterance import Units
 
-_COMMENT = re.compile(r"^\s*(;;;|#(\s|$)).*|\s#\s+[a-z]{4}.*")
+_COMMENT = re.compile(r"^\s*(;;;|#(\s|$)).*|\s#\s+[a-z]{2}.*")
 _HEADER = re.compile(
     r"\W*(word|spelling|orthograph|graphem|letter)\w*\W+(phon|pronunc|transcri|ipa|sound)\w*\W*",
     re.IGNORECASE,
 )
 _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
-_NUMBER = re.compile(r"\d+[.,]?\d+")
+_NO_PHONE = re.compile(r"\d+[.,]?\d+|.*[A-Za-z]{5}.*")
 _PROSODY = str.maketrans("", "", "ˈˌ")
 
 
@@ -27,24 +27,42 @@ def _read_entries(path: StrPath) -> list[tuple[int, str, Units]]:
     lines = [(number, line) for number, line in lines[start:] if line.strip(",;")]
     if not lines:
         raise InputError(path, None, "the file has no entries")
-    delimiter = None
+    delimiter = "\t"
     for mark in ",;":
         second_cell = re.compile(rf"[^\s{mark}]+ *{mark}")
         if 2 * sum(bool(second_cell.match(line)) for _, line in lines) > len(lines):
             delimiter = mark
+    rows = [(number, _cells(line, delimiter)) for number, line in lines]
+    _check_columns(path, rows)
     entries = []
-    for number, line in lines:
-        if delimiter or line.endswith('"'):
-            cells = csv.reader([line[:10_000]], delimiter=delimiter or "\t", skipinitialspace=True)
-            spelling, *rest = next(cells)
-            phones = " ".join(rest).split()
-        else:
-            spelling, *phones = line.split()
-        if any(map(_NUMBER.fullmatch, phones)):
-            raise InputError(path, number, "a number among the phones; keep only two columns")
+    for number, cells in rows:
+        spelling, *phones = " ".join(cells).split() or [""]
+        if wrong := next(filter(_NO_PHONE.fullmatch, phones), None):
+            cause = f"{wrong!r} is no phone; expected a spelling, then phones between spaces"
+            raise InputError(path, number, cause)
         phones = [phone.translate(_PROSODY) for phone in phones if phone != "."]
-        entries.append((number, spelling.strip().replace("’", "'"), tuple(filter(None, phones))))
+        entries.append((number, spelling.replace("’", "'"), tuple(filter(None, phones))))
     return entries
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    # CMUdict has entries that start with a lone quotation mark.
+    if line.count('"') < 2 or len(line) > csv.field_size_limit():
+        cells = line.split(delimiter)
+    else:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _check_columns(path: StrPath, rows: list[tuple[int, list[str]]]) -> None:
+    """Refuse a column that would be misread as phones. A cell for each phone is fine."""
+    widths = {len(cells) for _, cells in rows}
+    phone_a_cell = len(widths) > 1 and max(widths) > 3
+    for number, cells in rows:
+        if len(cells) > 2 and (not phone_a_cell or " " in "".join(cells)):
+            raise InputError(path, number, "more than two columns; keep spelling and phones only")
+        if len(cells) > 1 and len(cells[0].split()) > 1:
+            raise InputError(path, number, f"{cells[0]!r} is not one word")
 
 
 class Dictionary:

@@ -51,8 +51,8 @@ def test_files_with_nothing_to_use(chat, write):
         read(write("c.cha", '<?xml version="1.0"?>\n<CHAT/>'))
     with pytest.raises(InputError, match="line 8: a line must start"):
         read(chat("hi .\nMOT:\tlost ."))
-    with pytest.raises(InputError, match="line 6: the age"):
-        read(chat("hi .", age="18 months"))
+    with pytest.raises(InputError, match="line 12: a second transcript"):
+        read(write("d.cha", chat("hi .").read_text() * 2))
 
 
 def test_chat_needs_a_way_to_phones(chat):
@@ -126,6 +126,13 @@ def test_a_manifest_overrides_the_headers(chat, write):
     manifest = write("m.tsv", "file\tchild\tage_months\tsite\na.cha\tP1\t\tx\nb.cha\tP1\t3\ty\n")
     found = [(u.child, u.age_months, u.meta["site"]) for u in read(manifest, by="child")]
     assert found == [("P1", 3, "y"), ("P1", 18, "x")]
+
+
+def test_a_manifest_can_give_the_addressee(chat, write):
+    chat("a .", name="a.cha")
+    chat("b .", "c .", "%add:\tCHI", name="b.cha")
+    manifest = write("m.csv", "file,addressee\na.cha,Child\nb.cha,adult\n")
+    assert words(manifest, addressee="child") == ["a", "c"]
 
 
 def test_archives(chat, tmp_path, write, monkeypatch):

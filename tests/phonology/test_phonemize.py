@@ -76,6 +76,7 @@ def test_an_unknown_language_lists_near_ones():
         "a AH0\na(2) EY1\nduck D AH1 K # name, bird\n",
         "\ufeffMy words\r\nWord\tPhones\r\n\r\na\tAH\r\nduck\tD AH K\r\n",
         'word;pronunciation\n"a";"AH"\n"duck";"D AH K"\n;\n',
+        "a\tAH\nduck\tD\tAH\tK\n",
         "a, AH\nduck, D AH K\n",
     ],
 )
@@ -88,7 +89,9 @@ def test_dictionary_formats(write, content):
     [
         ("a ə\nduck\n", "line 2: 'duck' has no phones"),
         ("a ə\nduck dʌk\n", "put spaces"),
-        ("duck\td ʌ k\t120\n", "line 1: a number"),
+        ("duck\td ʌ k\t120\n", "line 1: more than two columns"),
+        ("duck d ʌ k 120\n", "line 1: '120' is no phone"),
+        ("My words\nduck d ʌ k\n", "line 1: 'words' is no phone"),
         ("\n", "no entries"),
     ],
 )

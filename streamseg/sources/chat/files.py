@@ -78,7 +78,7 @@ def _visible(path: PurePath) -> bool:
 def _members(path: StrPath) -> list[ChatFile]:
     try:
         archive = zipfile.ZipFile(path)
-    except (OSError, zipfile.BadZipFile) as error:
+    except (OSError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         cause = getattr(error, "strerror", None) or "not a zip archive, or an incomplete one"
         raise InputError(path, None, cause) from None
     members = [

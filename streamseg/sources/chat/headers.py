@@ -4,7 +4,6 @@ import datetime
 from itertools import takewhile
 from typing import NamedTuple
 
-from streamseg.errors import InputError
 from streamseg.sources.chat.files import ChatFile
 
 
@@ -37,12 +36,6 @@ def read_headers(file: ChatFile) -> Transcript:
     if not targets:
         return Transcript(file, roles, frozenset({"CHI"}), headers.date)
     child = next((person for person in targets if person.code == "CHI"), targets[0])
-    if child.age is None:
-        for line, label, text in tiers:
-            cells = [cell.strip() for cell in text.split("|")]
-            if label == "@ID" and cells[2:3] == [child.code] and any(cells[3:4]):
-                cause = f"the age {cells[3]!r} is not years;months.days, such as 1;06.15"
-                raise InputError(file.source, line, cause)
     return Transcript(
         file,
         roles,

@@ -10,7 +10,7 @@ from streamseg.phonology.written import Word, from_parts
 from streamseg.sources.chat.children import name_children
 from streamseg.sources.chat.cleaning import GAP, Cleaning, MarkupError, stretches
 from streamseg.sources.chat.files import chat_files
-from streamseg.sources.chat.headers import Transcript, read_headers
+from streamseg.sources.chat.headers import read_headers
 from streamseg.sources.chat.speech import Selection, Turn, read_turns
 from streamseg.sources.files import SourceFile, natural_order
 from streamseg.utterance import Utterance
@@ -25,7 +25,7 @@ class ChatReader:
     ----------
     files
         The files, and what a manifest says of them. Its ``child`` and ``age_months`` win over
-        the headers.
+        the headers, and its ``addressee`` holds for the utterances that mark none.
     tolerant
         Leave out and count an utterance whose markup is broken, and go on.
 
@@ -64,6 +64,10 @@ class ChatReader:
                 notes.count(f"transcripts dropped: {why}", source)
             else:
                 self.files.append(SourceFile(source, meta))
+                if meta["age_months"] is None:
+                    notes.count(
+                        "transcripts with no readable age, put last for their child", source
+                    )
         if not self.files:
             ages = [t.age_months for t, _ in found if t.age_months is not None]
             span = f"they run from {min(ages)} to {max(ages)} months" if ages else "none has an age"
@@ -73,10 +77,8 @@ class ChatReader:
 
     def read(self, file: SourceFile, notes: Notes) -> Iterator[Utterance]:
         """The selected utterances of one of `files`."""
-        transcript = self._transcripts[file.path]
         metas: dict[tuple[str, str | None], Mapping[str, Any]] = {}
-        kept = 0
-        for turn, words in self._select(transcript, notes):
+        for turn, words in self._select(file, notes):
             key = turn.speaker, turn.addressee
             if key not in metas:
                 metas[key] = file.meta | {
@@ -84,16 +86,14 @@ class ChatReader:
                     "role": turn.role,
                     "addressee": turn.addressee,
                 }
-            kept += 1
+            notes.count("utterances kept after cleaning")
             yield from_parts(words, source=file.path, line=turn.line, meta=metas[key])
-        if kept:
-            notes.count("utterances kept after cleaning", n=kept)
-        else:
+        if not metas:
             notes.count("transcripts with no usable utterance", file.path)
 
-    def _select(self, transcript: Transcript, notes: Notes) -> Iterator[tuple[Turn, list[Word]]]:
-        source = transcript.file.source
-        for turn in read_turns(transcript):
+    def _select(self, file: SourceFile, notes: Notes) -> Iterator[tuple[Turn, list[Word]]]:
+        source, transcript = file.path, self._transcripts[file.path]
+        for turn in read_turns(transcript, (file.meta["addressee"] or "").lower() or None):
             if why := self.selection.against(turn, transcript.targets):
                 notes.count(f"utterances dropped: {why}", turn.speaker)
                 continue
@@ -132,7 +132,7 @@ class ChatReader:
         notes = Notes()
         if codes or roles:
             cause = f"nothing is said by {', '.join(sorted(codes | roles))}"
-        elif any(next(self._select(transcript, notes), None) for transcript in transcripts):
+        elif any(next(self._select(file, notes), None) for file in self.files):
             return
         else:
             counts = "; ".join(f"{n} {what}" for what, n in notes.counts.items())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from streamseg.errors import StreamsegError, check_choice, check_number
+from streamseg.errors import InputError, StreamsegError, check_choice, check_number
 from streamseg.sources.chat.headers import Transcript
 
 ADDRESSEES = ("child", "adult")
@@ -29,7 +29,8 @@ class Turn(NamedTuple):
     text: str
 
 
-def read_turns(transcript: Transcript) -> Iterator[Turn]:
+def read_turns(transcript: Transcript, usual: str | None = None) -> Iterator[Turn]:
+    """Each main tier. ``usual`` is the addressee where the transcript marks none."""
     held = None
     to_child = False
     for line, label, text in transcript.file.tiers():
@@ -38,7 +39,7 @@ def read_turns(transcript: Transcript) -> Iterator[Turn]:
                 yield held
             speaker = label[1:].upper()
             role = transcript.roles.get(speaker)
-            addressee = None
+            addressee = usual
             if not _is_human(role):
                 if block := _BLOCK.match(text):
                     to_child = block[0].lower() == "cds starts"
@@ -49,6 +50,9 @@ def read_turns(transcript: Transcript) -> Iterator[Turn]:
             held = Turn(line, speaker, role, addressee, text)
         elif label == "%add" and held:
             held = held._replace(addressee=_addressee(text, transcript))
+        elif label == "@Participants" and held:
+            cause = "a second transcript starts here; keep each in a file of its own"
+            raise InputError(transcript.file.source, line, cause)
     if held:
         yield held
 
