@@ -1,0 +1,1 @@
+"""WordSeg 0.8's conventions for reading and writing, which ``streamseg wordseg`` follows."""
