@@ -51,7 +51,7 @@ def check_number(
 ) -> None:
     """Refuse a setting that is not a number from ``low`` to ``high``, both included."""
     kinds = int if whole else (int, float)
-    if isinstance(value, bool) or not isinstance(value, kinds) or not low <= value <= high:  # type: ignore[operator]
+    if isinstance(value, bool) or not isinstance(value, kinds) or not low <= value <= high:
         span = f"of at least {low}" if high == float("inf") else f"from {low} to {high}"
         kind = "a whole number" if whole else "a number"
         raise StreamsegError(f"{name} must be {kind} {span}; got {value!r}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from streamseg.utterance import Units, Utterance, split
 
@@ -23,6 +23,8 @@ class Track:
         The column that gave each of its values a fresh learner, and this track's value.
     """
 
+    COLUMNS: ClassVar = ("group", "learner", "protocol", "seed", "uses_gold")
+
     learner: str
     protocol: str
     causal: bool
@@ -38,21 +40,30 @@ class Track:
         """Whether the order of the predictions shows learning, so that a curve is honest."""
         return self.lookahead is not None
 
+    def columns(self) -> dict[str, Any]:
+        """What tells this track's rows from others' in a table."""
+        return {name: getattr(self, name) for name in self.COLUMNS}
+
     @property
     def mark(self) -> str:
-        return "**" if self.tested_on_gold else "*" if self.uses_gold else ""
+        return gold_mark(self.uses_gold, self.tested_on_gold)
 
     @property
     def marked(self) -> str:
-        """The learner's name, with the mark that `gold_footnotes` explains."""
+        """The learner's name, with its mark from `GOLD_MARKS`."""
         return self.learner + self.mark
 
 
-def gold_footnotes(tracks: Iterable[Track]) -> list[str]:
-    """The meaning of the marks that these tracks carry."""
-    meanings = {"*": "learned from gold boundaries", "**": "tested on the gold it learned from"}
-    marks = {track.mark for track in tracks}
-    return [f"{mark} {meaning}" for mark, meaning in meanings.items() if mark in marks]
+GOLD_MARKS = {"*": "learned from gold boundaries", "**": "tested on the gold it learned from"}
+
+
+def gold_mark(uses_gold: bool, tested_on_gold: bool) -> str:
+    return "**" if tested_on_gold else "*" if uses_gold else ""
+
+
+def gold_footnotes(marks: Iterable[str]) -> list[str]:
+    """The meaning of each of these marks."""
+    return [f"{mark} {GOLD_MARKS[mark]}" for mark in sorted(set(marks) - {""})]
 
 
 class Segmented(NamedTuple):

@@ -71,7 +71,7 @@ class ResumableRun(Run):
         check_outputs([save], self.paths())
         if earlier:
             vowels = earlier.state["vowels"]
-            self._vowels = frozenset(vowels) if isinstance(vowels, list) else vowels
+            self.vowels = frozenset(vowels) if isinstance(vowels, list) else vowels
 
     @classmethod
     def resume(cls, path: StrPath, save: StrPath | None = None, **given: Any) -> "ResumableRun":

@@ -11,12 +11,12 @@ from streamseg.batch import Trained
 from streamseg.errors import InputError, StreamsegError
 from streamseg.metrics import Score, Scoreboard
 from streamseg.outputs import check_outputs, checksum
-from streamseg.phonology.vowels import Vowels, recognise_inventory
+from streamseg.phonology.vowels import Vowels, load_vowels, recognise_inventory
 from streamseg.prediction import Segmented
 from streamseg.protocol import Protocol, Segment, default_protocol
 from streamseg.settings import Settings
 from streamseg.sources.reading import Corpus
-from streamseg.spec import Spec, load_vowels, parse_learner, parse_protocol
+from streamseg.spec import Spec, parse_learner, parse_protocol
 from streamseg.stream import Flow, Sample, Shuffle, Stage, Take
 from streamseg.textfiles import StrPath, read_lines
 from streamseg.utterance import Utterance
@@ -42,21 +42,27 @@ class Run:
     ----------
     threads
         The most threads that a learner may use. By default it takes what the machine has.
+    corpus
+        The corpus of an earlier run with the same input, to save reading it again.
 
     Attributes
     ----------
     segments
         The `Segment` stage of each seed that has started, through which the learners are reached.
+    vowels
+        The nuclei that learners are given, once the input has been glanced at.
     """
 
     glance = 100
     """Utterances looked at to tell which alphabet the units are in."""
 
-    def __init__(self, settings: Settings, threads: int | None = None) -> None:
+    def __init__(
+        self, settings: Settings, threads: int | None = None, corpus: Corpus | None = None
+    ) -> None:
         self.settings = settings
         self.segments: list[Segment] = []
         self._context = {"threads": threads} if threads else {}
-        self._vowels: Vowels | None = None
+        self.vowels: Vowels | None = None
         default = parse_protocol(settings.protocol) if settings.protocol else None
         self._specs: dict[str, tuple[Spec, Spec | None]] = {}
         for text in settings.learners:
@@ -67,7 +73,11 @@ class Run:
                 raise StreamsegError("--train is a protocol of its own; it takes no other")
             self._specs[text] = learner, protocol or default
         self.protocols(settings.seed)
-        self.corpus = Corpus(settings.inputs, settings.reading, settings.by)
+        if corpus is None:
+            corpus = Corpus(settings.inputs, settings.reading, settings.by)
+            if settings.only is not None:
+                corpus = corpus.only(settings.by or "source", settings.only)
+        self.corpus = corpus
         reading = replace(settings.reading, format=settings.train_format or settings.reading.format)
         self._train = (
             Corpus(settings.train, replace(reading, spelling=None)) if settings.train else None
@@ -88,15 +98,13 @@ class Run:
         notes = self.corpus.notes.as_dict()
         if self._train:
             notes["train"] = self._train.notes.as_dict()
-        if self._vowels is not None:
-            notes["vowels"] = (
-                self._vowels if isinstance(self._vowels, str) else sorted(self._vowels)
-            )
+        if self.vowels is not None:
+            notes["vowels"] = self.vowels if isinstance(self.vowels, str) else sorted(self.vowels)
         return notes
 
     def protocols(self, seed: int) -> dict[str, Protocol]:
         """Fresh learners under their protocols, by the text that named each."""
-        context = self._context | ({} if self._vowels is None else {"vowels": self._vowels})
+        context = self._context | ({} if self.vowels is None else {"vowels": self.vowels})
         built = {}
         for text, (learner_spec, protocol_spec) in self._specs.items():
             learner = learner_spec.build(seed=seed, **context)
@@ -118,9 +126,9 @@ class Run:
         if settings.take:
             stages.append(Take(settings.take, size))
         stream = Flow(*stages)(self.corpus)
-        if self._vowels is None and any(spec.takes("vowels") for spec, _ in self._specs.values()):
+        if self.vowels is None and any(spec.takes("vowels") for spec, _ in self._specs.values()):
             head = list(islice(stream, self.glance))
-            self._vowels = self._choose_vowels(head)
+            self.vowels = self._choose_vowels(head)
             return chain(head, stream)
         return stream
 
@@ -156,7 +164,7 @@ class Run:
 
     def predictions(self) -> Iterator[Segmented]:
         """Every prediction, lazily and unscored."""
-        for seed in range(self.settings.seed, self.settings.seed + self.settings.repeats):
+        for seed in self.settings.seeds:
             utterances = self.utterances(seed)
             yield from self.segment(seed)(utterances)
 
@@ -179,12 +187,14 @@ class Run:
     def size(self) -> int | None:
         """About how many utterances each learner will get, if counting lines can tell."""
         settings = self.settings
-        paths = [Path(file.path) for file in self.corpus.files]
-        if settings.count_by != "utterances" or not all(
-            path.is_file() and path.suffix.lower() not in (".cha", ".zip") for path in paths
+        files = self.corpus.files
+        if (
+            settings.count_by != "utterances"
+            or self.corpus.is_chat
+            or not all(Path(file.path).is_file() for file in files)
         ):
             return None
-        lines = sum(1 for path in paths for _ in read_lines(path))
+        lines = sum(1 for file in files for _ in read_lines(file.path))
         return (
             min(filter(None, (lines, settings.sample, settings.take)), default=0) * settings.repeats
         )

@@ -1,11 +1,15 @@
 """What a run is asked to do. Result files store this, so that the run can be repeated."""
 
+import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any, Self
 
 from streamseg.errors import StreamsegError, check_choice, check_number
 from streamseg.sources.options import ReadOptions
+
+GC_THRESHOLD = (50_000, 20, 100)
+"""For processes that do runs, which make millions of tuples and almost no cycles."""
 
 MEASURES = ("utterances", "words", "units")
 
@@ -22,6 +26,7 @@ class Settings:
     train_format: str | None = None
     by: str | None = None
     each: bool = False
+    only: str | None = None
     seed: int = 0
     repeats: int = 1
     shuffle: bool = False
@@ -35,6 +40,8 @@ class Settings:
             raise StreamsegError("no learner was given: add -l NAME (see `streamseg learners`)")
         if self.by and self.each:
             raise StreamsegError("--by and --each cannot be combined")
+        if self.only is not None and not (self.by or self.each):
+            raise StreamsegError("--only names a value of --by, or a file under --each")
         check_number("seed", self.seed, 0, 2**31, whole=True)
         check_choice("count_by", self.count_by, MEASURES)
         for name in ("repeats", "sample", "take", "window"):
@@ -43,6 +50,26 @@ class Settings:
         if [*self.inputs, self.train].count("-") * self.repeats > 1:
             raise StreamsegError("standard input can be read only once; save it to a file")
 
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.repeats)
+
+    def command_line(self) -> str:
+        """The command that does this run, quoted for a POSIX shell."""
+        words = [
+            f"./{name}" if name.startswith("-") and name != "-" else name for name in self.inputs
+        ]
+        words += [word for learner in self.learners for word in ("-l", learner)]
+        for part in (self, self.reading):
+            for one in fields(part):
+                value = getattr(part, one.name)
+                if one.default is MISSING or value == one.default:
+                    continue
+                option = "--" + one.name.replace("_", "-")
+                typed = ",".join(value) if isinstance(value, tuple) else str(value)
+                words += [option] if value is True else [option, typed]
+        return shlex.join(["streamseg", "run", *words])
+
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
 
@@ -50,9 +77,5 @@ class Settings:
     def from_dict(cls, config: Mapping[str, Any]) -> Self:
         """The inverse of `as_dict`. Settings that ``config`` lacks take their defaults."""
         known = {one.name: config[one.name] for one in fields(cls) if one.name in config}
-        known["reading"] = ReadOptions(**_tuples(config.get("reading", {})))
+        known["reading"] = ReadOptions(**config.get("reading", {}))
         return cls(**known)
-
-
-def _tuples(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: tuple(one) if isinstance(one, list) else one for key, one in values.items()}

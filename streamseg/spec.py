@@ -15,7 +15,7 @@ from typing import Any
 from streamseg.batch import Holdout, Rotate, Window
 from streamseg.errors import StreamsegError
 from streamseg.learners.base import Learner
-from streamseg.phonology.vowels import INVENTORIES, Vowels, read_vowels
+from streamseg.phonology.vowels import load_vowels
 from streamseg.protocol import Online, Whole
 
 BUILT_IN = {
@@ -60,8 +60,11 @@ class Spec:
             raise StreamsegError(f"{self.text}: {error}") from None
 
     def files(self) -> list[str]:
-        """The files that its settings name."""
-        return [v for v in self.settings.values() if isinstance(v, str) and _is_file(v)]
+        """The files that its settings name and, for a user's own class, its source."""
+        names = list(self.settings.values())
+        if not self.kind.__module__.startswith("streamseg."):
+            names.append(getattr(sys.modules[self.kind.__module__], "__file__", None))
+        return [name for name in names if isinstance(name, str) and _is_file(name)]
 
 
 def _is_file(name: str) -> bool:
@@ -69,11 +72,6 @@ def _is_file(name: str) -> bool:
         return Path(name).is_file()
     except OSError:
         return False
-
-
-def load_vowels(name: str) -> Vowels:
-    """A built-in inventory's name as it is; otherwise the vowels in that file."""
-    return name if name in INVENTORIES else read_vowels(name)
 
 
 def parameters(kind: type) -> dict[str, inspect.Parameter]:
@@ -137,6 +135,14 @@ def parse_learner(text: str) -> tuple[Spec, Spec | None]:
     name, _, settings = learner.partition(":")
     spec = _spec(learner, find_learner(name.strip()), settings)
     return spec, parse_protocol(match[2]) if match else None
+
+
+def build_learner(text: str, **context: Any) -> Learner:
+    """The bare learner that ``text`` names. See `Spec.build` for ``context``."""
+    learner, protocol = parse_learner(text)
+    if protocol:
+        raise StreamsegError(f"{text}: a protocol has no part here")
+    return learner.build(**context)
 
 
 def parse_protocol(text: str) -> Spec:

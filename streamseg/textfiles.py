@@ -23,7 +23,7 @@ _NOT_TEXT = re.compile("[\udc80-\udcff\x00]")
 
 def decode_lines(stream: IO[bytes], source: str) -> Iterator[tuple[int, str]]:
     """Each line of UTF-8 ``stream`` with its number, in composed form and without its line end."""
-    text = io.TextIOWrapper(stream, encoding="utf-8", errors="surrogateescape")  # type: ignore[type-var]
+    text = io.TextIOWrapper(stream, encoding="utf-8", errors="surrogateescape")
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             if "\x00" in line or not line.isascii():
@@ -39,17 +39,26 @@ def decode_lines(stream: IO[bytes], source: str) -> Iterator[tuple[int, str]]:
             text.detach()
 
 
-def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a file, or of standard input for ``-``. Blank lines are left out."""
+def _all_lines(path: StrPath) -> Iterator[tuple[int, str]]:
     if path == "-":
-        yield from (item for item in decode_lines(sys.stdin.buffer, STDIN) if item[1].strip())
+        yield from decode_lines(sys.stdin.buffer, STDIN)
         return
     try:
         stream = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise InputError(path, None, error.strerror or str(error)) from None
     with stream:
-        yield from (item for item in decode_lines(stream, str(path)) if item[1].strip())
+        yield from decode_lines(stream, str(path))
+
+
+def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a file, or of standard input for ``-``. Blank lines are left out."""
+    return (item for item in _all_lines(path) if item[1].strip())
+
+
+def read_whole(path: StrPath) -> str:
+    """All the text of a file."""
+    return "".join(f"{line}\n" for _, line in _all_lines(path))
 
 
 def read_list(path: StrPath) -> Iterator[tuple[int, list[str]]]:

@@ -91,7 +91,8 @@ class Chain:
             arrays[name] = grown(getattr(old, name), int(pool["top"]) + need)
             pool["limit"] = len(arrays[name]) - need
         if arrays["nodes"] is not old.nodes:
-            arrays["buckets"] = rehash(arrays["nodes"])
+            arrays["buckets"] = np.zeros(4 * len(arrays["nodes"]), np.uint32)
+            rehash(arrays["nodes"], arrays["buckets"])
         self.store = old._replace(**arrays)
 
     def scratch(self, length: int = 0) -> Scratch:
@@ -159,12 +160,10 @@ class Chain:
         kernels.read_cuts(self.store, self.scratch(), text, first, cuts)
         return cuts
 
-    def parse(
-        self, text: Text, part: int, power: float, seed: int, cuts: Array, log_weights: Array
-    ) -> Work:
+    def parse(self, text: Text, part: int, seed: int, cuts: Array, log_weights: Array) -> Work:
         """Draw parses of any text into the rows of ``cuts``, leaving the chain as it was."""
         scratch = self.scratch(int(np.diff(text.starts).max(initial=0)))
-        fixed = (self.corpus.net, self.store, scratch, text, part, power, np.uint64(seed))
+        fixed = (self.corpus.net, self.store, scratch, text, part, np.uint64(seed))
         place = 0
         while place < len(log_weights):
             place = kernels.parse(*fixed, cuts, log_weights, place)

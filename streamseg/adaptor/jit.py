@@ -40,22 +40,19 @@ class Kernel:
         self._compiled: Callable[..., Any] | None = None
 
     def __call__(self, *args: Any) -> Any:
-        # Calling the entry point saves numba's look at the types, which takes as long as a
-        # short sweep.
-        return (self._compiled or self.prepare(*args))(*args)
-
-    def prepare(self, *args: Any) -> Callable[..., Any]:
-        """Compile, or load from the cache. LLVM ignores Ctrl-C, so it gets a thread of its own."""
         if self._compiled is None:
+            # LLVM is deaf to Ctrl-C, or swallows it, so it gets a thread of its own.
             result: Future[Callable[..., Any]] = Future()
             threading.Thread(target=self._compile, args=(args, result), daemon=True).start()
             self._compiled = result.result()
-        return self._compiled
+        # This is the entry point itself. Numba's check of the types outlasts a short sweep.
+        return self._compiled(*args)
 
     def _compile(self, args: tuple[Any, ...], result: Future[Callable[..., Any]]) -> None:
         try:
             with _compiling:
-                result.set_result(self._compiled or self._build(tuple(map(numba.typeof, args))))
+                self._compiled = self._compiled or self._build(tuple(map(numba.typeof, args)))
+            result.set_result(self._compiled)
         except Exception as error:
             result.set_exception(error)
 

@@ -153,7 +153,6 @@ def parse(
     scratch: Scratch,
     text: Text,
     part: int,
-    power: float,
     seed: np.uint64,
     cuts: Array,
     log_weights: Array,
@@ -166,12 +165,12 @@ def parse(
     work = 0
     while work < SLICE and place < len(log_weights):
         units = _utterance(text, place)
-        total, logs = fill(net, store, scratch, part, units, power)
+        total, logs = fill(net, store, scratch, part, units, 1.0)
         log_weights[place] = total if logs else math.log(total)
         if total > -math.inf:
             scratch.random[0] = scramble(seed + np.uint64(place))
             for row in range(len(cuts)):
-                moves = draw(net, store, scratch, part, units, power, logs)
+                moves = draw(net, store, scratch, part, units, 1.0, logs)
                 _mark_path(store, scratch, moves, text.starts[place], cuts[row])
         work += _work(net, part, len(units)) + 20 * len(cuts) * len(units)
         place += 1

@@ -95,9 +95,10 @@ def _outputs(structure: Structure, category: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def check_run(chains: int, seed: int, threads: int | None) -> None:
+def check_run(chains: int, vote: str, seed: int, threads: int | None) -> None:
     """Refuse bad values of the settings that both learners pass to the sampler."""
     check_number("chains", chains, 1, MAX_CHAINS, whole=True)
+    check_choice("vote", vote, ("utterance", "gap"))
     check_number("seed", seed, 0, whole=True)
     if threads is not None:
         check_number("threads", threads, 1, whole=True)

@@ -17,7 +17,7 @@ from streamseg.adaptor.model import Model
 from streamseg.adaptor.network import UTTERANCE
 from streamseg.adaptor.schedule import Revision, Schedule
 from streamseg.adaptor.threads import run_all
-from streamseg.adaptor.votes import Votes
+from streamseg.adaptor.votes import VOTES, Votes
 from streamseg.errors import StreamsegError, UtteranceError
 from streamseg.utterance import Units
 
@@ -33,11 +33,12 @@ class Sampler:
         How many utterances were learned, including any that were then forgotten.
     """
 
-    def __init__(self, model: Model, chains: int, seed: int) -> None:
+    def __init__(self, model: Model, chains: int, seed: int, vote: str) -> None:
         self.corpus = Corpus(model)
         self.chains = [Chain(self.corpus) for _ in range(chains)]
         self.seed = seed
         self.seen = 0
+        self._new_votes = VOTES[vote]
         self._traces = [np.zeros((chains, 0))]
         self._half_changed = False
 
@@ -57,7 +58,7 @@ class Sampler:
 
     def _log_weights(self, chain: Chain, text: Text, part: int) -> Array:
         log_weights, no_draws = np.zeros(len(text.starts) - 1), np.zeros((0, 0), np.bool_)
-        run_all([chain.parse(text, part, 1.0, 0, no_draws, log_weights)], 1)
+        run_all([chain.parse(text, part, 0, no_draws, log_weights)], 1)
         return log_weights
 
     def check(self, xs: Sequence[Units]) -> None:
@@ -93,9 +94,9 @@ class Sampler:
             new = self._extend(xs)
             first = len(self.corpus) - len(xs)
             text = self.corpus.since(first) if tests is None else self.corpus.alphabet.encode(tests)
-            votes = Votes(text.starts)
+            votes = self._new_votes(text.starts)
             trace = np.zeros((len(self.chains), schedule.sweeps))
-            done = [0] * len(self.chains)
+            done, reported = [0] * len(self.chains), -1
 
             def run(number: int, chain: Chain) -> Work:
                 rng, test_rng = self._rng(_LEARNING, number), self._rng(_PREDICTING, number)
@@ -107,12 +108,18 @@ class Sampler:
                         if tests is None:
                             votes.add(chain.cuts(text, first)[np.newaxis])
                         else:
-                            yield from _vote(chain, text, votes, 1, 1.0, test_rng)
+                            yield from _vote(chain, text, votes, 1, test_rng)
                     done[number] = sweep
-                yield
+
+            def watch() -> None:
+                nonlocal reported
+                if reported < sum(done):
+                    reported = sum(done)
+                    progress.report("sweeps", reported, trace.size)
 
             jobs = [run(number, chain) for number, chain in enumerate(self.chains)]
-            run_all(jobs, threads, lambda: progress.report("sweeps", sum(done), trace.size))
+            run_all(jobs, threads, watch)
+            watch()
             self._traces.append(trace)
         return votes.winners(xs if tests is None else tests)
 
@@ -128,19 +135,14 @@ class Sampler:
             run_all(jobs, threads)
 
     def predict(
-        self,
-        xs: Sequence[Units],
-        draws: int,
-        threads: int | None,
-        place: int = 0,
-        power: float = 1.0,
+        self, xs: Sequence[Units], draws: int, threads: int | None, place: int = 0
     ) -> list[tuple[int, ...]]:
         """Let ``draws`` parses from each frozen chain vote. ``xs`` begin at test ``place``."""
         self.check(xs)
         text = self.corpus.alphabet.encode(xs)
-        votes = Votes(text.starts)
+        votes = self._new_votes(text.starts)
         jobs = [
-            _vote(chain, text, votes, draws, power, self._rng(_PREDICTING, number), place)
+            _vote(chain, text, votes, draws, self._rng(_PREDICTING, number), place)
             for number, chain in enumerate(self.chains)
         ]
         run_all(jobs, threads)
@@ -204,25 +206,17 @@ def _add_and_revise(chain: Chain, new: Array, revision: Revision, rng: np.random
     yield from chain.add(new, rng)
     size = len(chain.corpus)
     reach = np.full(revision.steps, size)
-    reach[: round(revision.recency * revision.steps)] = min(size, revision.recent)
+    reach[: revision.steps // 2] = min(size, revision.recent)
     order = size - 1 - (rng.random(revision.steps) * reach).astype(np.int64)
-    yield from chain.sweep(
-        order, rng, revision.power, relabel=bool(revision.labels and size % revision.labels == 0)
-    )
+    yield from chain.sweep(order, rng, relabel=True)
     chain.update_adaptors(len(order), rng)
 
 
 def _vote(
-    chain: Chain,
-    text: Text,
-    votes: Votes,
-    draws: int,
-    power: float,
-    rng: np.random.Generator,
-    place: int = 0,
+    chain: Chain, text: Text, votes: Votes, draws: int, rng: np.random.Generator, place: int = 0
 ) -> Work:
     """Add parses of ``text`` under the frozen chain to ``votes``."""
     seed = (rng.bit_generator.random_raw() + place) % 2**64
     cuts = np.zeros((draws, len(text.units) + 1), np.bool_)
-    yield from chain.parse(text, UTTERANCE, power, seed, cuts, np.zeros(len(text.starts) - 1))
+    yield from chain.parse(text, UTTERANCE, seed, cuts, np.zeros(len(text.starts) - 1))
     votes.add(cuts)

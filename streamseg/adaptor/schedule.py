@@ -37,10 +37,7 @@ class Schedule(NamedTuple):
 
 
 class Revision(NamedTuple):
-    """What is resampled after each utterance of a stream."""
+    """What is resampled after each utterance. `learners.OnlineAdaptorGrammar` describes it."""
 
     steps: int
-    recency: float = 0.0
-    recent: int = 100
-    labels: int = 1
-    power: float = 1.0
+    recent: int

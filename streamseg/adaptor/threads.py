@@ -2,8 +2,10 @@
 
 import os
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import suppress
 
 
 def available_cores() -> int:
@@ -15,28 +17,48 @@ def available_cores() -> int:
 def run_all(
     jobs: Sequence[Iterator[None]], threads: int | None, watch: Callable[[], None] = lambda: None
 ) -> None:
-    """Run generators to their ends. ``watch`` is called now and then, from the calling thread."""
-    workers = min(threads or available_cores(), len(jobs))
-    if workers <= 1:
-        for job in jobs:
-            for _ in job:
-                watch()
-        return
+    """Run generators to their ends. The calling thread takes part, and calls ``watch`` often."""
+    waiting = deque(jobs)
     stop = threading.Event()
+    errors: list[Exception] = []
 
-    def run(job: Iterator[None]) -> None:
-        for _ in job:
-            if stop.is_set():
-                return
+    def work(watch: Callable[[], None]) -> None:
+        for job in _drain(waiting):
+            for _ in job:
+                if stop.is_set():
+                    return
+                watch()
 
-    pool = ThreadPoolExecutor(workers, "streamseg-chain")
+    def work_aside() -> None:
+        try:
+            work(lambda: None)
+        except Exception as error:
+            errors.append(error)
+            stop.set()
+
+    # Daemons, because one that is waiting for the compiler cannot be stopped.
+    others = [
+        threading.Thread(target=work_aside, name="streamseg-chain", daemon=True)
+        for _ in range(min(threads or available_cores(), len(jobs)) - 1)
+    ]
     try:
-        running = {pool.submit(run, job) for job in jobs}
-        while running:
-            ended, running = wait(running, 0.1, FIRST_EXCEPTION)
-            for future in ended:
-                future.result()
-            watch()
+        for thread in others:
+            thread.start()
+        work(watch)
+        for thread in others:
+            while thread.is_alive():
+                thread.join(0.1)
+                watch()
     finally:
         stop.set()
-        pool.shutdown(cancel_futures=True)
+        deadline = time.monotonic() + 0.5
+        for thread in filter(threading.Thread.is_alive, others):
+            thread.join(max(0, deadline - time.monotonic()))
+    if errors:
+        raise errors[0]
+
+
+def _drain(jobs: deque[Iterator[None]]) -> Iterator[Iterator[None]]:
+    with suppress(IndexError):
+        while True:
+            yield jobs.popleft()

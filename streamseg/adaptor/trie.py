@@ -6,7 +6,7 @@ can look up the next node before it has the last.
 
 import numpy as np
 
-from streamseg.adaptor.jit import inline
+from streamseg.adaptor.jit import Kernel, inline
 from streamseg.adaptor.layout import ENTRIES, NODES, Array, Record, Store
 
 ROOT = np.uint32(0)
@@ -115,16 +115,11 @@ def spell(store: Store, table: Record, units: Array) -> None:
         node = store.nodes[node].parent
 
 
-def rehash(nodes: Array) -> Array:
-    """Buckets to suit the length of ``nodes``, which are linked into them."""
-    buckets = np.zeros(4 * len(nodes), np.uint32)
-    live = np.flatnonzero(nodes["entry"][1:] | nodes["children"][1:]) + 1
-    homes = (nodes["key"][live].astype(np.uint64) * np.uint64(len(buckets))) >> np.uint64(32)
-    order = np.argsort(homes)
-    live, homes = live[order], homes[order]
-    follows = np.flatnonzero(homes[1:] == homes[:-1])
-    nodes["next"][live] = 0
-    nodes["next"][live[follows]] = live[follows + 1]
-    used, firsts = np.unique(homes, return_index=True)
-    buckets[used] = live[firsts]
-    return buckets
+@Kernel
+def rehash(nodes: Array, buckets: Array) -> None:
+    """Link the nodes that are in use into empty buckets."""
+    for index in range(1, len(nodes)):
+        node = nodes[index]
+        if node.entry or node.children:
+            bucket = _bucket(buckets, node.key)
+            node.next, buckets[bucket] = buckets[bucket], index

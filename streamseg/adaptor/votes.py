@@ -1,4 +1,4 @@
-"""Minimum Bayes risk decoding: each utterance gets its most frequent segmentation."""
+"""Minimum Bayes risk decoding: from many sampled segmentations to one."""
 
 import threading
 from collections.abc import Sequence
@@ -56,30 +56,69 @@ def _vote(tallies: Array, leaders: Array, winning: Array, starts: Array, samples
 
 
 class Votes:
-    """A running count of the segmentations of a text. Any thread may add to it."""
+    """A running count of sampled segmentations of a text. Any thread may add to it.
+
+    ``starts`` are those of the text's utterances.
+    """
 
     def __init__(self, starts: Array) -> None:
         self._starts = starts
-        self._tallies = np.zeros(1, _TALLY)
-        self._distinct = 0
-        self._leaders = np.zeros(len(starts) - 1, _TALLY)
-        self._winning = np.zeros(starts[-1] + 1, np.bool_)
         self._lock = threading.Lock()
 
     def add(self, samples: Array) -> None:
         """Count rows of flags, one flag for each position of the text."""
         with self._lock:
-            needed = (self._distinct + len(samples) * len(self._leaders)) * 4 // 3 + 1
-            if len(self._tallies) < needed:
-                old, self._tallies = self._tallies, np.zeros(1 << needed.bit_length(), _TALLY)
-                _move_tallies(old, self._tallies)
-            self._distinct += _vote(
-                self._tallies, self._leaders, self._winning, self._starts, samples
-            )
+            self._count(samples)
 
     def winners(self, xs: Sequence[Units]) -> list[tuple[int, ...]]:
-        flags = self._winning.tolist()
+        flags = self._decide().tolist()
         return [
             Cuts([cut for cut in range(1, len(x)) if flags[start + cut]], x)
             for start, x in zip(self._starts.tolist(), xs)
         ]
+
+    def _count(self, samples: Array) -> None:
+        raise NotImplementedError
+
+    def _decide(self) -> Array:
+        raise NotImplementedError
+
+
+class UtteranceVotes(Votes):
+    """Each utterance gets its most frequent segmentation."""
+
+    def __init__(self, starts: Array) -> None:
+        super().__init__(starts)
+        self._tallies = np.zeros(1, _TALLY)
+        self._distinct = 0
+        self._leaders = np.zeros(len(starts) - 1, _TALLY)
+        self._winning = np.zeros(starts[-1] + 1, np.bool_)
+
+    def _count(self, samples: Array) -> None:
+        needed = (self._distinct + len(samples) * len(self._leaders)) * 4 // 3 + 1
+        if len(self._tallies) < needed:
+            old, self._tallies = self._tallies, np.zeros(1 << needed.bit_length(), _TALLY)
+            _move_tallies(old, self._tallies)
+        self._distinct += _vote(self._tallies, self._leaders, self._winning, self._starts, samples)
+
+    def _decide(self) -> Array:
+        return self._winning
+
+
+class GapVotes(Votes):
+    """Each gap is cut if most samples cut it."""
+
+    def __init__(self, starts: Array) -> None:
+        super().__init__(starts)
+        self._cut = np.zeros(starts[-1] + 1, np.int64)
+        self._samples = 0
+
+    def _count(self, samples: Array) -> None:
+        self._cut += samples.sum(axis=0)
+        self._samples += len(samples)
+
+    def _decide(self) -> Array:
+        return 2 * self._cut > self._samples
+
+
+VOTES = {"utterance": UtteranceVotes, "gap": GapVotes}

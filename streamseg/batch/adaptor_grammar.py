@@ -21,7 +21,6 @@ _FROZEN_DRAWS = 16
 class AdaptorGrammar(Learner):
     """Sample parses from a grammar that caches whole words, and let the samples vote.
 
-    Each utterance gets its most frequent segmentation among the kept sweeps of all chains.
     Familiarity with an item is the probability that a word is that item, averaged over the chains.
 
     Parameters
@@ -38,6 +37,9 @@ class AdaptorGrammar(Learner):
         Sweeps before any is kept: 100, or half of them if that is fewer.
     thin
         Keep one sweep in this many, counting back from the last.
+    vote
+        ``utterance`` takes the most frequent whole segmentation among the kept sweeps of all
+        chains; ``gap`` cuts where most of them cut.
     window_sweeps
         Passes over each later batch, such as a window: 200, or ``sweeps`` if that is fewer.
     replay
@@ -75,7 +77,7 @@ class AdaptorGrammar(Learner):
     --------
     >>> words = ["look", "see", "the", "big", "dog", "cat", "ball"]
     >>> xs = [tuple(first + second) for first in words for second in words]
-    >>> AdaptorGrammar(sweeps=200, b=10).learn_and_predict(xs)[4].words
+    >>> AdaptorGrammar(sweeps=200).learn_and_predict(xs)[4].words
     (('l', 'o', 'o', 'k'), ('d', 'o', 'g'))
 
     References
@@ -96,6 +98,7 @@ class AdaptorGrammar(Learner):
         sweeps: int = 2000,
         burn_in: int | None = None,
         thin: int = 10,
+        vote: str = "utterance",
         window_sweeps: int | None = None,
         replay: int = 500,
         a: float | None = None,
@@ -121,7 +124,7 @@ class AdaptorGrammar(Learner):
     ) -> None:
         self.grammar, self.category = grammar, category
         self.chains, self.sweeps, self.burn_in, self.thin = chains, sweeps, burn_in, thin
-        self.window_sweeps, self.replay = window_sweeps, replay
+        self.vote, self.window_sweeps, self.replay = vote, window_sweeps, replay
         self.a, self.b, self.resample_a, self.resample_b = a, b, resample_a, resample_b
         self.a_alpha, self.a_beta, self.b_shape, self.b_scale = a_alpha, a_beta, b_shape, b_scale
         self.rule_weight, self.estimate_rules = rule_weight, estimate_rules
@@ -130,7 +133,7 @@ class AdaptorGrammar(Learner):
         self.resample_labels, self.label_sweeps = resample_labels, label_sweeps
         self.metropolis, self.init = metropolis, init
         self.vowels, self.seed, self.threads = vowels, seed, threads
-        check_run(chains, seed, threads)
+        check_run(chains, vote, seed, threads)
         self._check_schedule()
         self._model = Model(
             grammar,
@@ -188,7 +191,7 @@ class AdaptorGrammar(Learner):
         """The chains, or empty ones before any learning."""
         from streamseg.adaptor.sampler import Sampler
 
-        return self._learned or Sampler(self._model, self.chains, self.seed)
+        return self._learned or Sampler(self._model, self.chains, self.seed, self.vote)
 
     def learn_and_predict(
         self, xs: Sequence[Units], ys: Golds = None, tests: Sequence[Units] | None = None

@@ -45,7 +45,7 @@ class Rotate(Buffered):
             block, rest = utterances[start:end], utterances[end:] + utterances[:start]
             learner = self.learner.clone()
             if rest:
-                self._teach(learner, rest)
+                self.teach(learner, rest)
             if isinstance(learner, Segmenter):
                 for at, utterance in enumerate(block):
                     step = self._step(learner, utterance, places[start + at], len(rest) + at)

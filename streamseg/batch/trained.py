@@ -41,7 +41,7 @@ class Trained(Buffered):
         if not isinstance(learner, Segmenter):
             return super().feed(utterance)
         if not self._taught:
-            self._teach(learner, self.train)
+            self.teach(learner, self.train)
             check_trained(learner, self.train)
             self._taught = True
         with located([utterance]):

@@ -59,7 +59,7 @@ class Window(Buffered):
             with located(utterances):
                 predictions = learner.predict_many([utterance.units for utterance in utterances])
             records = self._records(learner, utterances, predictions, places, places.start)
-            self._teach(learner, utterances)
+            self.teach(learner, utterances)
         else:
             predictions = self._fit(learner, utterances)
             records = self._records(learner, utterances, predictions, places, places.stop)
@@ -68,5 +68,5 @@ class Window(Buffered):
             if self.fed > self.history and not learner.keep_last(self.history):
                 self.learner = learner.clone()
                 if self._recent:
-                    self._teach(self.learner, list(self._recent))
+                    self.teach(self.learner, list(self._recent))
         return records

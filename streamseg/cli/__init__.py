@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from streamseg.errors import StreamsegError
+from streamseg.settings import GC_THRESHOLD
 from streamseg.version import __version__
 
 COMMANDS = (
@@ -24,6 +25,11 @@ COMMANDS = (
     "eval",
     "plot",
     "export",
+    "lexicon",
+    "probe",
+    "report",
+    "grid",
+    "wordseg",
 )
 
 
@@ -60,5 +66,4 @@ def main() -> None:
     """Streaming word segmentation for research on language acquisition."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    # Runs make millions of tuples and almost no cycles; frequent collections only cost time.
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(*GC_THRESHOLD)

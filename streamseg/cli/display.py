@@ -10,19 +10,13 @@ from typing import Any
 import click
 
 from streamseg import progress
-from streamseg.prediction import Segmented
+from streamseg.metrics.summary import cell
+from streamseg.notes import describe
+from streamseg.prediction import Segmented, Track
 
 
 def print_json(data: object) -> None:
     click.echo(json.dumps(data, indent=2, ensure_ascii=False))
-
-
-def cell(value: object) -> str:
-    if value is None:
-        return "-"
-    if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4f}"
-    return f"{value:,}" if type(value) is int else str(value)
 
 
 def print_table(rows: Sequence[Mapping[str, object]], footnotes: Iterable[str] = ()) -> None:
@@ -43,10 +37,29 @@ def print_table(rows: Sequence[Mapping[str, object]], footnotes: Iterable[str] =
         click.echo(footnote)
 
 
+def filled(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """``rows`` without the columns that are empty in all."""
+    used = {name for row in rows for name, value in row.items() if value is not None}
+    return [{name: value for name, value in row.items() if name in used} for row in rows]
+
+
+def print_tracks(rows: Sequence[Mapping[str, Any]], top: int = 0) -> None:
+    """Print a table for each track, of its first ``top`` rows, without the empty columns."""
+    tracks: dict[str, list[dict[str, Any]]] = {}
+    for row in map(dict, rows):
+        group, learner, protocol, seed, gold = map(row.pop, Track.COLUMNS)
+        title = f"{learner} ({protocol}, seed {seed}{', uses gold' * gold})"
+        title = f"{group}: {title}" if group else title
+        tracks.setdefault(title, []).append(row)
+    for title, members in tracks.items():
+        shown = members[:top] if top else members
+        more = [f"... and {len(members) - len(shown):,} more"] if len(shown) < len(members) else []
+        click.secho(title, bold=True)
+        print_table(filled(shown), [*more, ""])
+
+
 def print_notes(notes: Mapping[str, Any]) -> None:
     """Tell what happened to the input."""
-    from streamseg.notes import describe
-
     for line in describe(notes):
         click.echo(line, err=True)
 

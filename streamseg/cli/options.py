@@ -30,3 +30,6 @@ train_format = click.option(
     type=click.Choice(["tags", "chars", "units"]),
     help="The format of the training text, if it is not that of the input.",
 )
+table_output = click.option(
+    "-o", "--output", metavar="FILE", help="Write every row here: .csv, .tsv or .parquet."
+)

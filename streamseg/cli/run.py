@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @options.train_format
 @options.by
 @options.each
+@click.option("--only", metavar="VALUE", help="Run just this value of --by, or file of --each.")
 @options.seed
 @click.option("-o", "--output", metavar="FILE.arrow", help="Write every prediction here.")
 @click.option("--plot", metavar="FILE.png", help="Draw the learning curves (PNG, SVG or PDF).")

@@ -4,6 +4,7 @@ from streamseg.learners.base import Learner, Segmenter
 from streamseg.learners.baseline import Baseline
 from streamseg.learners.dibs import DiBS
 from streamseg.learners.multicue import Dymulti, Multicue
+from streamseg.learners.online_ag import OnlineAdaptorGrammar
 from streamseg.learners.puddle import Puddle
 from streamseg.learners.tp import TP
 from streamseg.learners.venkataraman import Phocus, Venkataraman
@@ -15,6 +16,7 @@ __all__ = [
     "Dymulti",
     "Learner",
     "Multicue",
+    "OnlineAdaptorGrammar",
     "Phocus",
     "Puddle",
     "Segmenter",

@@ -26,7 +26,7 @@ class Baseline(Segmenter):
     oracle
         Take p from the gold heard so far, as words / units. ``p`` serves until then.
     seed
-        With an utterance's place in the stream, it fixes the draws.
+        With an utterance's place in the stream and its length, it fixes the draws.
 
     Examples
     --------
@@ -58,7 +58,9 @@ class Baseline(Segmenter):
 
     def predict_frozen(self, x: Units, place: int = 0) -> Cuts:
         bound = (self._words / self._units if self._units else self.p) * 2**32
-        draws = _draws(f"{self.seed} {self._heard + place}", len(x))
+        # Without the length, transcripts run with one seed would share their luck, and a mean
+        # over them would be much less certain than its interval says.
+        draws = _draws(f"{self.seed} {self._heard + place} {len(x)}", len(x))
         return Cuts([gap for gap in range(1, len(x)) if draws[gap] < bound], x)
 
     def familiarity(self, x: Units) -> float:

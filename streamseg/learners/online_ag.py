@@ -17,45 +17,108 @@ if TYPE_CHECKING:
 class OnlineAdaptorGrammar(Segmenter):
     """Parse each utterance with an adaptor grammar, then revise some earlier parses.
 
-    Familiarity with an item is the probability that a word is that item.
+    Several chains each hold a parse of every utterance so far. To predict, each draws parses of
+    the new utterance, and these vote. To learn, each adds one such parse, and then resamples a
+    fixed number of utterances and the tables that they use. Familiarity with an item is the
+    probability that a word is that item, averaged over the chains.
+
+    Parameters
+    ----------
+    grammar
+        ``unigram``, ``colloc``, ``colloc3-syll``, ``function-words``, or a grammar file.
+    category
+        The categories that count as words, joined by ``+``. A grammar file needs it.
+    chains
+        Independent Markov chains.
+    steps
+        Utterances that each chain resamples after each new one.
+    recent
+        Half of those are drawn from the last this many, and the rest from all.
+    draws
+        Parses that each chain draws for a prediction.
+    vote
+        ``gap`` cuts where most parses cut; ``utterance`` takes the most frequent segmentation.
+    a, b, resample_a, resample_b, estimate_rules
+        As for `streamseg.batch.AdaptorGrammar`.
+    rule_weight
+        The Dirichlet weight of a rule, where a grammar file states none. A large one keeps the
+        first few utterances from ruling out long words for good.
+    vowels
+        The syllable nuclei, for ``colloc3-syll`` and ``function-words``.
+    seed
+        The source of all random draws.
+    threads
+        Chains that run at once; by default, one for each core. It changes no result.
+
+    Examples
+    --------
+    >>> words = ["mama", "dog", "sit", "ball", "up", "red"]
+    >>> model = OnlineAdaptorGrammar()
+    >>> model.learn_many([tuple(word) for word in words * 5])
+    >>> model.predict_one(tuple("redball"))
+    (3,)
+
+    References
+    ----------
+    .. [1] Johnson & Goldwater (2009). Improving nonparameteric Bayesian inference: experiments on
+       unsupervised word segmentation with adaptor grammars. NAACL.
+    .. [2] Börschinger & Johnson (2012). Using rejuvenation to improve particle filtering for
+       Bayesian word segmentation. ACL.
     """
 
     def __init__(
         self,
         grammar: str = "colloc3-syll",
         category: str | None = None,
-        chains: int = 4,
-        steps: int = 30,
-        draws: int = 10,
+        chains: int = 8,
+        steps: int = 16,
+        recent: int = 100,
+        draws: int = 12,
+        vote: str = "gap",
+        a: float | None = None,
+        b: float | None = None,
+        resample_a: bool | None = None,
+        resample_b: bool | None = None,
+        rule_weight: float = 1000.0,
+        estimate_rules: bool | None = None,
         vowels: Vowels = "ipa",
         seed: int = 0,
         threads: int | None = None,
     ) -> None:
-        check_run(chains, seed, threads)
+        check_run(chains, vote, seed, threads)
         check_number("steps", steps, 0, 100_000, whole=True)
+        check_number("recent", recent, 1, whole=True)
         check_number("draws", draws, 1, 1_000, whole=True)
-        self.grammar = grammar
-        self.category = category
-        self.chains = chains
-        self.steps = steps
-        self.draws = draws
-        self.vowels = vowels
-        self.seed = seed
-        self.threads = threads
-        self._model = Model(grammar, category, vowels=vowels)
+        self.grammar, self.category = grammar, category
+        self.chains, self.steps, self.recent = chains, steps, recent
+        self.draws, self.vote = draws, vote
+        self.a, self.b, self.resample_a, self.resample_b = a, b, resample_a, resample_b
+        self.rule_weight, self.estimate_rules = rule_weight, estimate_rules
+        self.vowels, self.seed, self.threads = vowels, seed, threads
+        self._model = Model(
+            grammar,
+            category,
+            vowels=vowels,
+            a=a,
+            b=b,
+            resample_a=resample_a,
+            resample_b=resample_b,
+            rule_weight=rule_weight,
+            estimate_rules=estimate_rules,
+        )
         self._learned: Sampler | None = None
 
     def _new_sampler(self) -> "Sampler":
         from streamseg.adaptor.sampler import Sampler
 
-        return Sampler(self._model, self.chains, self.seed)
+        return Sampler(self._model, self.chains, self.seed, self.vote)
 
     def _sampler(self) -> "Sampler":
         return self._learned or self._new_sampler()
 
     def learn_one(self, x: Units, y: Sequence[int] | None = None) -> None:
         self._learned = self._sampler()
-        self._learned.learn_one(x, Revision(self.steps), self.threads)
+        self._learned.learn_one(x, Revision(self.steps, self.recent), self.threads)
 
     def predict_one(self, x: Units) -> tuple[int, ...]:
         return self.predict_frozen(x)

@@ -1,6 +1,6 @@
 """What one prediction adds to the scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -55,9 +55,16 @@ class Counts(NamedTuple):
         )
 
 
+class Reference(NamedTuple):
+    """A baseline: its counts given any learner's, and its cuts given an utterance's length."""
+
+    counts: Callable[[Counts], Counts]
+    cuts: Callable[[int], Sequence[int]]
+
+
 REFERENCES = {
-    "cut nowhere (p=0)": Counts.cutting_nowhere,
-    "cut everywhere (p=1)": Counts.cutting_everywhere,
+    "cut nowhere (p=0)": Reference(Counts.cutting_nowhere, lambda _: ()),
+    "cut everywhere (p=1)": Reference(Counts.cutting_everywhere, lambda n: range(1, n)),
 }
 
 OUTCOMES = ("correct", "over", "under", "mis")

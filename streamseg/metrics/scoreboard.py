@@ -75,8 +75,8 @@ class Scoreboard:
         finals = self._entries[track].latest.values()
         totals = [step.scores.totals for step in finals if isinstance(step.scores, Scores)]
         return {
-            name: _means([Scores(derive(fold)) for fold in totals]) | dict.fromkeys(TYPE_SCORES)
-            for name, derive in REFERENCES.items()
+            name: _means([Scores(one.counts(fold)) for fold in totals]) | dict.fromkeys(TYPE_SCORES)
+            for name, one in REFERENCES.items()
         }
 
 

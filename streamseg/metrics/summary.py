@@ -17,6 +17,15 @@ _HEADINGS = {
 }
 
 
+def cell(value: object) -> str:
+    """A value as tables show it."""
+    if value is None:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4f}"
+    return f"{value:,}" if type(value) is int else str(value)
+
+
 def summary_table(board: Scoreboard) -> tuple[list[dict[str, Any]], list[str]]:
     """Rows for each group's learners and then its two reference baselines; and footnotes."""
     tracks = board.tracks
@@ -42,7 +51,7 @@ def summary_table(board: Scoreboard) -> tuple[list[dict[str, Any]], list[str]]:
                 | {heading: values.get(key) for key, heading in shown.items()}
                 for name, values in board.references(track).items()
             ]
-    footnotes = gold_footnotes(tracks)
+    footnotes = gold_footnotes(track.mark for track in tracks)
     if all(row["token_fscore"] is None for row in scores):
         footnotes.append("The input has no gold, so there are no scores.")
     else:

@@ -97,7 +97,8 @@ class Protocol:
         golds = list(map(self._gold, utterances)) if self.learner.uses_gold else None
         return [utterance.units for utterance in utterances], golds
 
-    def _teach(self, learner: Learner, utterances: Sequence[Utterance]) -> None:
+    def teach(self, learner: Learner, utterances: Sequence[Utterance]) -> None:
+        """Have ``learner`` learn ``utterances``, with their gold only if it declares the need."""
         xs, ys = self._lessons(utterances)
         with located(utterances):
             if ys is None:

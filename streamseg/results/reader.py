@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from streamseg.errors import InputError
@@ -61,18 +62,24 @@ class Results:
         """Whether any row has a value in ``column``."""
         return column in self.table.column_names and self.table[column].null_count < len(self.table)
 
+    def meta_keys(self) -> list[str]:
+        """The utterances' metadata that has columns."""
+        names = self.table.column_names[len(schema.COLUMNS) :]
+        return [name.removeprefix("meta_") for name in names]
+
+    def lacks(self, *columns: str) -> str | None:
+        """Which of ``gold_cuts``, ``age_months`` and ``spelling`` are missing, and the cure."""
+        missing = [_MISSING[column] for column in columns if not self.has(column)]
+        return "the result file has " + "; and ".join(missing) if missing else None
+
     def require(self, *columns: str) -> None:
-        """Say which of ``gold_cuts``, ``age_months`` and ``spelling`` are missing, and the cure."""
-        if not len(self.table):
-            raise InputError(self.path, None, "it has no rows")
-        if missing := [_MISSING[column] for column in columns if not self.has(column)]:
-            raise InputError(self.path, None, "it has " + "; and ".join(missing))
+        """Raise what `lacks` says."""
+        if cause := self.lacks(*columns) if len(self.table) else "the result file has no rows":
+            raise InputError(self.path, None, cause)
 
     @cached_property
     def tracks(self) -> dict[Track, pa.Table]:
         """The rows of each learner, seed and group, in the order in which they were predicted."""
-        import numpy as np
-
         keys = list(schema.TRACK_COLUMNS)
         numbered = self.table.select(keys).append_column("row", [np.arange(len(self.table))])
         groups = numbered.group_by(keys, use_threads=False).aggregate([("row", "list")])
@@ -87,8 +94,7 @@ class Results:
         """The predictions again, of all tracks or of one, unscored."""
         known = {tuple(vars(one).values()): one for one in self.tracks}
         table = self.table if track is None else self.tracks[track]
-        names = table.column_names[len(schema.COLUMNS) :]
-        keys = [name.removeprefix("meta_") for name in names]
+        keys = self.meta_keys()
         metas: dict[tuple[Any, ...], dict[str, Any]] = {}
         for batch in table.to_batches(max_chunksize=4096):
             tracks = zip(*_columns(batch, schema.TRACK_COLUMNS)) if track is None else None
@@ -96,7 +102,7 @@ class Results:
                 zip(*_columns(batch, schema.UTTERANCE_COLUMNS)),
                 *_columns(batch, ["cuts"]),
                 zip(*_columns(batch, schema.PLACE_COLUMNS)),
-                zip(*_columns(batch, ["other_meta", *names])),
+                zip(*_columns(batch, ["other_meta", *map(schema.meta_column, keys)])),
             ):
                 if meta not in metas:
                     metas[meta] = dict(zip(keys, meta[1:])) | json.loads(meta[0] or "{}")
@@ -165,6 +171,19 @@ def parse_results(data: bytes, path: str, partial: bool = False) -> Results:
             f" {len(table):,} rows that it has, add --partial (partial=True in Python)",
         )
     return Results(path, table, metadata, complete)
+
+
+def read_metadata(path: Path) -> dict[str, Any] | None:
+    """The metadata of a whole result file, without its rows; None for anything else."""
+    try:
+        with pa.OSFile(str(path)) as file:
+            reader = pa.ipc.open_file(file)
+            _, extra = reader.get_batch_with_custom_metadata(reader.num_record_batches - 1)
+            return json.loads(reader.schema.metadata[schema.HEADER]) | json.loads(
+                extra[schema.TRAILER]
+            )
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
 
 
 def check_format(path: StrPath, kind: str, header: dict[str, Any], newest: int) -> None:

@@ -1,16 +1,17 @@
 """Inputs and reading options in, one stream of utterances out."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from streamseg.errors import InputError, StreamsegError
 from streamseg.notes import Notes, describe
 from streamseg.sources.chat.files import is_chat
 from streamseg.sources.chat.reader import ChatReader
-from streamseg.sources.files import SourceFile, find_files, in_order_of_age
+from streamseg.sources.files import SourceFile, find_files, in_order_of_age, is_manifest
 from streamseg.sources.options import CHAT, FILES, ReadOptions
 from streamseg.sources.preparing import Preparation, read_written
 from streamseg.sources.spelling import pair_spelling, with_spelling
@@ -56,6 +57,8 @@ class Corpus:
         if by:
             self._parts = in_order_of_age(self._parts, by)
         self._preparation = Preparation(self.options)
+        self._only: tuple[str, str] | None = None
+        self._loaded: list[Utterance] | None = None
 
     @property
     def is_chat(self) -> bool:
@@ -71,8 +74,50 @@ class Corpus:
         return list(dict.fromkeys(str(name) for name in names if name and Path(name).is_file()))
 
     def __iter__(self) -> Iterator[Utterance]:
+        if self._loaded is not None:
+            yield from self._loaded
+            return
         notes = self._restart()
-        yield from self._some(self._preparation.finish(self._words(notes), self._again, notes))
+        stream = self._preparation.finish(self._words(notes), self._again, notes)
+        if self._only:
+            by, value = self._only
+            stream = (utterance for utterance in stream if utterance.group(by) == value)
+        yield from self._some(stream)
+
+    def load(self) -> None:
+        """Read everything now, and keep it in memory for later passes."""
+        self._loaded = list(self)
+
+    def _file_groups(self, by: str) -> list[str] | None:
+        """Each file's value of ``by``; None if that can differ inside a file."""
+        values = [file.path if by == "source" else file.meta.get(by) for file in self._parts]
+        return None if None in values else list(map(str, values))
+
+    def groups(self, by: str) -> list[str]:
+        """The values of a metadata column, or of ``source``."""
+        return list(dict.fromkeys(self._file_groups(by) or (one.group(by) for one in self)))
+
+    def only(self, by: str, value: str) -> Self:
+        """The corpus of the utterances that have this value."""
+        part = copy.copy(self)
+        part._only, part._loaded = (by, value), None
+        if values := self._file_groups(by):
+            if value not in values:
+                known = ", ".join(dict.fromkeys(values))
+                raise StreamsegError(f"no file has the {by} {value!r}; there are: {known}")
+            part._parts = [file for file, one in zip(self._parts, values) if one == value]
+            # The transcripts of an archive are named as if it were their folder.
+            kept = {
+                name for file in part._parts for name in (Path(file.path), *Path(file.path).parents)
+            }
+            part.files = [file for file in self.files if Path(file.path) in kept]
+            part.inputs = [name for name in self.inputs if Path(name) in kept or is_manifest(name)]
+        return part
+
+    def shared_meta(self) -> dict[str, Any]:
+        """The metadata on which all its files agree."""
+        first, *others = (file.meta for file in self._parts)
+        return {k: v for k, v in first.items() if all(other.get(k) == v for other in others)}
 
     def syllabified(self, *, vowelless: bool) -> Iterator[Utterance]:
         """The utterances in phones and words, with new syllables in place of any they had."""

@@ -25,6 +25,12 @@ _ADVICE = {
 }
 
 
+def _readvised(message: str) -> str:
+    for native, ours in _ADVICE.items():
+        message = re.sub(native, ours, message)
+    return message
+
+
 class Call:
     """What a tool's ``run`` is given. Nothing is written until ``run`` has ended well."""
 
@@ -40,10 +46,7 @@ class Call:
         try:
             run(self)
         except StreamsegError as error:
-            message = str(error)
-            for native, ours in _ADVICE.items():
-                message = re.sub(native, ours, message)
-            raise StreamsegError(message) from None
+            raise StreamsegError(_readvised(str(error))) from None
         writing.write(self._outputs)
 
     def _paths(self, names: Iterable[str]) -> list[str]:
@@ -60,7 +63,7 @@ class Call:
 
     def warn(self, message: str) -> None:
         if not self.flags.quiet:
-            click.echo(f"{self._parser.prog}: warning: {message}", err=True)
+            click.echo(f"{self._parser.prog}: warning: {_readvised(message)}", err=True)
 
     def refuse(self, message: str) -> NoReturn:
         self._parser.error(message)

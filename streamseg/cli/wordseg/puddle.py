@@ -35,5 +35,9 @@ def run(call: Call) -> None:
     flags = call.flags
     if flags.train_file and (given := call.changed("--nfolds", "--njobs")):
         call.refuse(f"{given[0]} cannot be combined with --train-file, which makes no folds")
+    if flags.by_frequency:
+        call.warn("with -F, results differ from WordSeg's, which goes on to try longer words")
+    if flags.window > 2:
+        call.warn("with -w above 2, results differ from WordSeg's, which pads out short words")
     learner = Puddle(flags.window, flags.by_frequency)
     segment_prepared(call, learner, Rotate(learner, flags.nfolds or 5))

@@ -1,0 +1,157 @@
+"""Running a study, and writing its tables."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor, as_completed
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from streamseg import progress
+from streamseg.outputs import check_outputs
+from streamseg.results import write_table
+from streamseg.study import compare, jobs
+from streamseg.study.design import CONDITIONS, Study, blame
+from streamseg.study.executors import executor_for
+from streamseg.study.jobs import Row
+from streamseg.study.plan import Job, plan
+from streamseg.textfiles import StrPath
+
+_OUTPUTS = ("summary.csv", "statistics.csv", "means.csv", "differences.csv", "dots.png")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a study gave.
+
+    Attributes
+    ----------
+    cells, statistics
+        A row for each cell, and for each distinct input. ``status`` is ``done`` or ``failed``.
+    skipped
+        How many cells had been finished before.
+    """
+
+    study: Study
+    cells: list[Row]
+    statistics: list[Row]
+    skipped: int
+
+    @property
+    def failed(self) -> list[Row]:
+        return [row for row in self.cells if row["status"] == "failed"]
+
+    def means(self, score: str | None = None) -> list[Row]:
+        """Each condition's mean, with an interval over its transcripts (see `compare.means`)."""
+        return compare.means(self.cells, self.conditions, score or self.study.score)
+
+    def differences(self, column: str, a: object, b: object, score: str | None = None) -> list[Row]:
+        """``a`` less ``b`` in ``column``, paired by transcript and by every other condition."""
+        others = [name for name in self.conditions if name != column]
+        if column == "corpus" or column in self.study.labels:
+            # A corpus's name and its labels go together, so neither can pair across the other.
+            tied = self.study.labels if column == "corpus" else ["corpus"]
+            others = [name for name in others if name not in tied]
+        if column == "learner" and all(len(arm.protocols) == 1 for arm in self.study.arms):
+            others.remove("protocol")
+        return compare.differences(self.cells, column, a, b, others, score or self.study.score)
+
+    @property
+    def conditions(self) -> list[str]:
+        return [CONDITIONS[0], *self.study.labels, *CONDITIONS[1:]]
+
+
+def dry_run(study: Study, folder: StrPath) -> list[Row]:
+    """A row for each cell, saying whether it is ``done`` or ``to run``. Nothing is written."""
+    cells = plan(study, Path(folder).resolve()).cells
+    return [
+        job.columns | {"status": "done" if jobs.finished_cell(job) else "to run"} for job in cells
+    ]
+
+
+def run_study(study: Study, folder: StrPath, executor: Executor | None = None) -> Outcome:
+    """Run the cells that are not finished, and write the tables and the dot plot to ``folder``.
+
+    By default the cells run in local processes, so a script must call this under
+    ``if __name__ == "__main__":``. The workers of any other executor must share the file system.
+    """
+    folder = Path(folder).resolve()
+    cells, descriptions, inputs = plan(study, folder)
+    for job in (cells[0], descriptions[0]):
+        job.path.parent.mkdir(parents=True, exist_ok=True)
+    check_outputs([folder / name for name in _OUTPUTS], inputs)
+    with nullcontext(executor) if executor else executor_for() as workers:
+        summary, skipped = _complete("cells", cells, jobs.run_cell, jobs.finished_cell, workers)
+        statistics, _ = _complete(
+            "statistics", descriptions, jobs.describe_input, jobs.finished_description, workers
+        )
+    for job, row in zip(cells, summary):
+        row["file"] = job.path.relative_to(folder).as_posix() if row["status"] == "done" else None
+    outcome = Outcome(study, summary, statistics, skipped)
+    _write(outcome, *(folder / name for name in _OUTPUTS))
+    return outcome
+
+
+def _complete(
+    name: str,
+    planned: list[Job],
+    work: Callable[[Job], Row],
+    finished: Callable[[Job], Row | None],
+    executor: Executor,
+) -> tuple[list[Row], int]:
+    """The jobs' rows in the order planned, and how many were finished already."""
+    answers: list[Row | str | None] = list(map(finished, planned))
+    waiting = {
+        executor.submit(jobs.attempt, work, job): at
+        for at, job in enumerate(planned)
+        if not answers[at]
+    }
+    skipped = len(planned) - len(waiting)
+    progress.report(name, skipped, len(planned))
+    for done, future in enumerate(as_completed(waiting), skipped + 1):
+        try:
+            answers[waiting[future]] = future.result()
+        except Exception as error:
+            answers[waiting[future]] = str(error) or type(error).__name__
+        progress.report(name, done, len(planned))
+    rows = []
+    for job, answer in zip(planned, answers):
+        if isinstance(answer, dict):
+            scores = {
+                key: value
+                for key, value in answer.items()
+                if key not in job.columns and key != "source"
+            }
+            ran = (
+                {"protocol": job.columns["protocol"] or answer["protocol"]}
+                if "protocol" in answer
+                else {}
+            )
+            rows.append(job.columns | ran | {"status": "done", "error": None} | scores)
+        else:
+            rows.append(job.columns | {"status": "failed", "error": answer})
+    return rows, skipped
+
+
+def _write(
+    outcome: Outcome, summary: Path, statistics: Path, means: Path, differences: Path, dots: Path
+) -> None:
+    from streamseg.plots.dots import plot_dots
+    from streamseg.plots.figures import save_figure
+
+    study = outcome.study
+    write_table(outcome.cells, summary)
+    write_table(outcome.statistics, statistics)
+    averages = outcome.means()
+    write_table(averages, means)
+    cases = compare.values(outcome.cells, outcome.conditions, study.score)
+    # What an earlier version of the study left must not pass for this one's.
+    differences.unlink(missing_ok=True)
+    dots.unlink(missing_ok=True)
+    if any(cases):
+        save_figure(plot_dots(averages, study.score, cases), dots)
+    if study.comparisons:
+        with blame(study.path, "compare"):
+            write_table(
+                [row for asked in study.comparisons for row in outcome.differences(*asked)],
+                differences,
+            )
