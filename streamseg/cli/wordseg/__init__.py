@@ -11,7 +11,7 @@ import click
 TOOLS = {
     "prep": "Turn tagged text into bare units, and gold words.",
     "syll": "Add syllable tags, by maximal onset.",
-    "stats": "Count the utterances, words, syllables and phones of tagged text.",
+    "stats": "Count words, syllables and phones.",
     "baseline": "Segment at random.",
     "tp": "Segment by transitional probabilities.",
     "dibs": "Segment by diphones, learned from gold.",

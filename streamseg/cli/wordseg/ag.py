@@ -1,6 +1,5 @@
 """``streamseg wordseg ag``."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +7,11 @@ from streamseg.cli.wordseg.call import Call
 from streamseg.cli.wordseg.flags import COUNT, PROBABILITY, Parser, within
 
 _WHOLE, _AMOUNT = within(int, 0), within(float, 0)
+_POSITIVE, _TEMPERATURE = within(float, 1e-12), within(float, 0.01, 100)
 
 # Names, type, default, help.
 _NUMBERS: tuple[tuple[str, Any, float | None, str], ...] = (
-    ("-j --njobs", COUNT, 1, "Chains that run at once."),
+    ("-j --njobs", int, 1, "Chains that run at once; below 1, one for each core."),
     ("--nruns", COUNT, 8, "Independent chains."),
     ("-n --niterations", COUNT, 2000, "Sweeps of each chain."),
     ("-x --eval-every", COUNT, 1, "Keep one sweep in N as a sample."),
@@ -24,15 +24,15 @@ _NUMBERS: tuple[tuple[str, Any, float | None, str], ...] = (
     ),
     ("-r --randseed", _WHOLE, None, "The seed. By default, a new one."),
     ("-a --pya", PROBABILITY, 0.1, "The Pitman-Yor discount, where the grammar states none."),
-    ("-b --pyb", _AMOUNT, 1000.0, "The Pitman-Yor concentration, likewise."),
+    ("-b --pyb", _POSITIVE, 1000.0, "The Pitman-Yor concentration, likewise."),
     ("-e --pya-beta-a", float, 0.0, "With -f: resample the discounts, under the prior Beta(e, f)."),
     ("-f --pya-beta-b", _AMOUNT, 0.0, "See -e."),
     ("-g --pyb-gamma-s", _AMOUNT, 0.0, "With -i: resample the concentrations. Their Gamma scale."),
     ("-i --pyb-gamma-c", _AMOUNT, 0.0, "With -g: their Gamma shape."),
-    ("-w --weight", _AMOUNT, 1.0, "A rule's weight, where the grammar states none."),
+    ("-w --weight", _POSITIVE, 1.0, "A rule's weight, where the grammar states none."),
     ("-R --resample-pycache-niter", within(int, -1), 0, "Relabel tables for N sweeps; -1 for all."),
-    ("-U --tstart", _AMOUNT, 1.0, "The first temperature."),
-    ("-t --tstop", _AMOUNT, 1.0, "The last temperature."),
+    ("-U --tstart", _TEMPERATURE, 1.0, "The first temperature."),
+    ("-t --tstop", _TEMPERATURE, 1.0, "The last temperature."),
     ("-m --anneal-iterations", _WHOLE, 100, "Sweeps from the first temperature to the last."),
     ("-d --debug", int, 100, "No effect: the sampler prints no trace."),
 )
@@ -103,11 +103,12 @@ def _priors(call: Call) -> dict[str, Any]:
 def _grammar(call: Call) -> dict[str, Any]:
     flags = call.flags
     if flags.grammar:
+        if not Path(flags.grammar).exists():
+            call.refuse(f"--grammar {flags.grammar} does not exist")
         if flags.save_grammar_to and not Path(flags.grammar).is_file():
             call.refuse("--save-grammar-to needs --grammar to be a plain file")
-        # With a folder in front, no file is taken for the built-in grammar of the same name.
-        path = os.path.join(os.curdir, flags.grammar)  # noqa: PTH118
-        Path(flags.grammar).stat()
+        # As a whole path, no file is taken for the built-in grammar of the same name.
+        path = str(Path(flags.grammar).absolute())
         return {"grammar": path, "category": flags.category, "rule_weight": flags.weight}
     if call.changed("--category"):
         call.refuse("--category needs --grammar: the default grammar's only word is Colloc0")
@@ -123,6 +124,8 @@ def run(call: Call) -> None:
 
     flags = call.flags
     call.moot("--debug", "--predictive-parse-filter", when="on this sampler, nor on any result")
+    if flags.tempdir and not Path(flags.tempdir).is_dir():
+        call.refuse(f"--tempdir {flags.tempdir} is not a folder")
     anneals = flags.tstart != flags.tstop
     if not anneals:
         call.moot("--anneal-iterations", when="while -U and -t are the same")
@@ -145,7 +148,7 @@ def run(call: Call) -> None:
         metropolis=not flags.skip_hastings,
         init="batch" if flags.delay_init else "incremental",
         seed=call.seed(flags.randseed),
-        threads=flags.njobs,
+        threads=flags.njobs if flags.njobs > 0 else None,
     )
     utterances = segment_prepared(call, learner, scratch=flags.tempdir)
     if flags.save_grammar_to:

@@ -26,6 +26,12 @@ COUNT = within(int, 1)
 PROBABILITY = within(float, 0, 1)
 
 
+def _path(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("the file name is empty")
+    return text
+
+
 class _Refusal(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
         raise argparse.ArgumentError(self, str(self.help))
@@ -50,12 +56,17 @@ class Parser(argparse.ArgumentParser):
         )
         noise.add_argument("-q", "--quiet", action="store_true", help="Print no warnings.")
         self.reads("input", nargs="?", default="-", help="By default, standard input.")
-        self.writes("-o", "--output", default="-", help="Write here, not to standard output.")
+        self.writes(
+            "-o", "--output", type=_path, default="-", help="Write here, not to standard output."
+        )
 
     def reads(self, *names: str, group: Any = None, **settings: Any) -> None:
         """Add an input file."""
-        metavar = "FILE" if names[0].startswith("-") else names[0].upper()
-        self.inputs.append((group or self).add_argument(*names, metavar=metavar, **settings).dest)
+        optional = names[0].startswith("-")
+        settings |= (
+            {"metavar": "FILE"} if optional else {"metavar": names[0].upper(), "type": _path}
+        )
+        self.inputs.append((group or self).add_argument(*names, **settings).dest)
 
     def writes(self, *names: str, **settings: Any) -> None:
         """Add an output file."""
