@@ -29,11 +29,13 @@ from streamseg.adaptor.layout import (
 from streamseg.adaptor.tables import SMALLEST_BLOCK
 from streamseg.adaptor.tabulate import tabulate_categories
 from streamseg.adaptor.trie import rehash
+from streamseg.utterance import MAX_UNITS
 
 Work = Iterator[None]
 
 _POOLS = ("tables", "entries", "nodes", "arena")
 _PARSES_A_CALL = 2_000
+_LONG = 100
 
 
 class Chain:
@@ -43,7 +45,7 @@ class Chain:
         self.corpus = corpus
         self.model = model = corpus.model
         self.store = Store(
-            vitals=np.array([(0, 0, 0, 0, model.estimate_rules, model.metropolis)], VITALS),
+            vitals=np.array([(0, 0, model.estimate_rules, 0)], VITALS),
             categories=tabulate_categories(model),
             rules=np.zeros(0, RULE_COUNT),
             tables=np.zeros(1, TABLE),
@@ -58,6 +60,8 @@ class Chain:
         self.moves_since_adaptors = 0
         self._scratch: Scratch | None = None
         self._room_for = 0
+        self._has_labels = bool(self.store.categories["relabelled"].any())
+        self.set_burning_in(False)
         self.catch_up()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -66,6 +70,15 @@ class Chain:
     @property
     def log_probability(self) -> float:
         return float(self.store.vitals["log_probability"][0])
+
+    def set_burning_in(self, burning_in: bool) -> None:
+        """During burn-in, accept any proposal for a long utterance.
+
+        Its first parse is full of chance repeats that support each other, and the
+        Metropolis-Hastings test would never let go of them all at once.
+        """
+        longest = _LONG if burning_in else MAX_UNITS
+        self.store.vitals["longest_checked"] = longest if self.model.metropolis else 0
 
     def catch_up(self) -> None:
         """Make room for the utterances and units that the corpus has gained."""
@@ -113,12 +126,11 @@ class Chain:
             )
         return self._scratch
 
-    def sweep(
-        self, order: Array, rng: np.random.Generator, power: float = 1.0, relabel: bool = False
-    ) -> Work:
+    def sweep(self, order: Array, seed: int, power: float = 1.0, relabel: bool = False) -> Work:
         """Resample the utterances in ``order``, and with ``relabel`` the tables that they use."""
         net, text, scratch = self.corpus.net, self.corpus.text, self.scratch()
-        scratch.random[0] = rng.bit_generator.random_raw()
+        scratch.random[0] = seed
+        relabel = relabel and self._has_labels
         place = 0
         while True:
             place = kernels.sweep(net, self.store, scratch, text, order, power, relabel, place)
@@ -127,9 +139,9 @@ class Chain:
                 return
             self.make_room()
 
-    def add(self, numbers: Array, rng: np.random.Generator, power: float = 1.0) -> Work:
+    def add(self, numbers: Array, seed: int, power: float = 1.0) -> Work:
         """Parse new utterances, each without knowing of the others, and then count them."""
-        yield from self.sweep(numbers, rng, power)
+        yield from self.sweep(numbers, seed, power)
         yield from self.count(self.store.parses[numbers], 1)
 
     def count(self, parses: Array, change: int) -> Work:
@@ -143,7 +155,7 @@ class Chain:
         yield from self.count(parses[:n], -1)
         self.store = self.store._replace(parses=parses[n:].copy())
 
-    def update_adaptors(self, moves: int, rng: np.random.Generator) -> None:
+    def update_adaptors(self, moves: int, seed: int) -> None:
         """Note that utterances were resampled, and resample a and b when that is due.
 
         It reads every table, so it waits until the moves add up to one sweep of the corpus.
@@ -152,7 +164,7 @@ class Chain:
             self.moves_since_adaptors += moves
             if self.moves_since_adaptors >= len(self.corpus):
                 self.moves_since_adaptors = 0
-                resample_adaptors(self.store, self.model, rng)
+                resample_adaptors(self.store, self.model, np.random.default_rng(seed))
 
     def cuts(self, text: Text, first: int) -> Array:
         """A flag for each position of ``text``, which is the corpus from utterance ``first`` on."""
@@ -162,7 +174,7 @@ class Chain:
 
     def parse(self, text: Text, part: int, seed: int, cuts: Array, log_weights: Array) -> Work:
         """Draw parses of any text into the rows of ``cuts``, leaving the chain as it was."""
-        scratch = self.scratch(int(np.diff(text.starts).max(initial=0)))
+        scratch = self.scratch(int((text.starts[1:] - text.starts[:-1]).max(initial=0)))
         fixed = (self.corpus.net, self.store, scratch, text, part, np.uint64(seed))
         place = 0
         while place < len(log_weights):

@@ -75,19 +75,26 @@ class Kernel:
             return dispatcher.compile(types)
 
 
-def cache_folder() -> Path | None:
-    """A writable folder for the compiled code, or None if there is none.
+def folder_name(package: Path) -> str:
+    """A name for the cache that depends on all of the engine's source.
 
-    Its name depends on all of the engine's source. Numba checks only the file of the outermost
-    function, and after an upgrade would go on running old code from the others.
+    Numba checks only the file of the outermost function, and after an upgrade would go on running
+    old code from the others.
     """
-    source = b"".join(path.read_bytes() for path in sorted(_PACKAGE.glob("*.py")))
-    name = f"streamseg-{hashlib.sha256(source).hexdigest()[:16]}"
+    source = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
+    return f"streamseg-{hashlib.sha256(source).hexdigest()[:16]}"
+
+
+_FOLDER = folder_name(_PACKAGE)
+
+
+def cache_folder() -> Path | None:
+    """A writable folder for the compiled code, or None if there is none."""
     for place in _cache_places():
         with suppress(OSError):
-            (place / name).mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=place / name).close()
-            return place / name
+            (place / _FOLDER).mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=place / _FOLDER).close()
+            return place / _FOLDER
     return None
 
 

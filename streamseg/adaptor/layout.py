@@ -69,10 +69,8 @@ NODE = _record(parent="u4", unit="u4", entry="u4", next="u4", key="u4", children
 POOL = _record(top="u4", free="u4", limit="u4")
 TABLES, ENTRIES, NODES, ARENA = range(4)
 
-VITALS = _record(
-    log_probability="f8", clock="i8", proposed="i8", rejected="i8",
-    estimates_rules="i4", metropolis="i4",
-)  # fmt: skip
+# A proposal for more units than `longest_checked` is accepted without a Metropolis-Hastings test.
+VITALS = _record(log_probability="f8", clock="i8", estimates_rules="i4", longest_checked="i4")
 
 
 class Store(NamedTuple):

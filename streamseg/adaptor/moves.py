@@ -60,8 +60,21 @@ def _twins(store: Store, entry: int, events: Array, walk: int, wanted: int) -> t
 
 
 @inline
-def _build(store: Store, scratch: Scratch, units: Array, moves: int) -> int:
-    """Turn the drawn path into ``scratch.events``, with dormant tables for what it opens."""
+def _is_spare(store: Store, index: int, events: Array, walk: int) -> bool:
+    """Whether a table is dormant, has this body, and is not yet part of the proposal."""
+    table = store.tables[index]
+    if not index or table.customers or table.met == walk:
+        return False
+    return same_events(body_of(store, index), events)
+
+
+@inline
+def _build(store: Store, scratch: Scratch, units: Array, moves: int, recycle: bool) -> int:
+    """Turn the drawn path into ``scratch.events``, with dormant tables for what it opens.
+
+    With ``recycle`` it takes over tables of the body just removed. Most proposals then equal that
+    body, and need no weighing.
+    """
     events, opened, walk = scratch.events, scratch.stack, _start_walk(store)
     size = depth = 0
     for move in scratch.path[:moves]:
@@ -82,7 +95,9 @@ def _build(store: Store, scratch: Scratch, units: Array, moves: int) -> int:
                 wanted = int(uniform(scratch.random) * (twins + 1))
                 table = _twins(store, entry, body, walk, wanted)[1]
             if not table:
-                table = make_table(store, entry, len(spanned), body)
+                table = store.entries[entry].last_table
+                if not (recycle and _is_spare(store, table, body, walk)):
+                    table = make_table(store, entry, len(spanned), body)
                 _meet(store, table, walk)
             size, event = first, -table
         events[np.uint64(size)] = event
@@ -135,27 +150,24 @@ def resample(
     old = count_body(store, stack, index, -1)
     logs = fill(net, store, scratch, part, units, power)[1]
     moves = draw(net, store, scratch, part, units, power, logs)
-    events = scratch.events[: _build(store, scratch, units, moves)]
-    vitals.proposed += 1
-    if not index or not same_events(events, body_of(store, index)):
-        rival = make_table(store, 0, len(units), events)
-        if not index:
-            return rival
-        odds = 0.0
-        if vitals.metropolis:
-            back = _proposal_weight(store, stack, index)
-            odds = log_ratio(back, _proposal_weight(store, stack, rival))
-        gain = log_ratio(count_body(store, stack, rival, 1), old)
-        odds = (odds + gain) * power if vitals.metropolis else 0.0
-        if odds > -1e-12 or uniform(scratch.random) < math.exp(odds):
-            vitals.log_probability += gain
-            other = store.tables[rival]
-            table.body, other.body = other.body, table.body
-            table.size, other.size = other.size, table.size
-            discard(store, stack, rival)
-            return index
-        vitals.rejected += 1
+    events = scratch.events[: _build(store, scratch, units, moves, index != 0)]
+    if index and same_events(events, body_of(store, index)):
+        count_body(store, stack, index, 1)
+        return index
+    rival = make_table(store, 0, len(units), events)
+    if not index:
+        return rival
+    back = _proposal_weight(store, stack, index)
+    forth = _proposal_weight(store, stack, rival)
+    gain = log_ratio(count_body(store, stack, rival, 1), old)
+    log_odds = (gain + log_ratio(back, forth)) * power
+    if len(units) > vitals.longest_checked or uniform(scratch.random) < math.exp(log_odds):
+        vitals.log_probability += gain
+        other = store.tables[rival]
+        table.body, other.body = other.body, table.body
+        table.size, other.size = other.size, table.size
+    else:
         count_body(store, stack, rival, -1)
-        discard(store, stack, rival)
-    count_body(store, stack, index, 1)
+        count_body(store, stack, index, 1)
+    discard(store, stack, rival)
     return index

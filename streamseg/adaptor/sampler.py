@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class Sampler:
         self._traces = [np.zeros((chains, 0))]
         self._half_changed = False
 
-    def _rng(self, purpose: int, chain: int) -> np.random.Generator:
+    def _rng(self, purpose: int, chain: int = 0) -> np.random.Generator:
         return np.random.default_rng([purpose, chain, self.seen, self.seed])
 
     def check_whole(self) -> None:
@@ -108,7 +109,7 @@ class Sampler:
                         if tests is None:
                             votes.add(chain.cuts(text, first)[np.newaxis])
                         else:
-                            yield from _vote(chain, text, votes, 1, test_rng)
+                            yield from _vote(chain, text, votes, 1, _seeds(test_rng))
                     done[number] = sweep
 
             def watch() -> None:
@@ -128,9 +129,13 @@ class Sampler:
         self.check([x])
         with self._changing():
             new = self._extend([x])
+            rng, size = self._rng(_LEARNING), len(self.corpus)
+            reach = np.full((len(self.chains), revision.steps), size)
+            reach[:, : revision.steps // 2] = min(size, revision.recent)
+            orders = size - 1 - (rng.random(reach.shape) * reach).astype(np.int64)
             jobs = [
-                _add_and_revise(chain, new, revision, self._rng(_LEARNING, number))
-                for number, chain in enumerate(self.chains)
+                _add_and_revise(chain, new, order, seeds)
+                for chain, order, seeds in zip(self.chains, orders, _seeds(rng, (len(orders), 3)))
             ]
             run_all(jobs, threads)
 
@@ -141,9 +146,10 @@ class Sampler:
         self.check(xs)
         text = self.corpus.alphabet.encode(xs)
         votes = self._new_votes(text.starts)
+        seeds = _seeds(self._rng(_PREDICTING), len(self.chains))
         jobs = [
-            _vote(chain, text, votes, draws, self._rng(_PREDICTING, number), place)
-            for number, chain in enumerate(self.chains)
+            _vote(chain, text, votes, draws, seed + place)
+            for chain, seed in zip(self.chains, seeds)
         ]
         run_all(jobs, threads)
         return votes.winners(xs)
@@ -180,10 +186,15 @@ class Sampler:
         return sum(chances) / len(chances) / len(network.outputs)
 
 
+def _seeds(rng: np.random.Generator, shape: Any = None) -> Any:
+    """A seed for compiled code, or nested lists of them. Each has room to have a place added."""
+    return rng.integers(2**62, size=shape).tolist()
+
+
 def _start(chain: Chain, new: Array, schedule: Schedule, rng: np.random.Generator) -> Work:
     """Give the new utterances their first parses."""
     for numbers in new[:, np.newaxis] if schedule.incremental else [new]:
-        yield from chain.add(numbers, rng, 1 / schedule.temperature(1))
+        yield from chain.add(numbers, _seeds(rng), 1 / schedule.temperature(1))
     # Moves keep this up to date, but new units have changed the probabilities of the old ones.
     chain.store.vitals["log_probability"] = log_probability(chain.store, chain.model)
 
@@ -198,25 +209,20 @@ def _sweep(
         replayed = rng.choice(earlier, min(earlier, schedule.replay), replace=False)
         order = np.append(order, replayed)
     rng.shuffle(order)
-    yield from chain.sweep(order, rng, 1 / schedule.temperature(sweep), schedule.relabels(sweep))
-    chain.update_adaptors(len(order), rng)
+    seeds, power = _seeds(rng, 2), 1 / schedule.temperature(sweep)
+    chain.set_burning_in(sweep <= schedule.burn_in)
+    yield from chain.sweep(order, seeds[0], power, schedule.relabels(sweep))
+    chain.update_adaptors(len(order), seeds[1])
 
 
-def _add_and_revise(chain: Chain, new: Array, revision: Revision, rng: np.random.Generator) -> Work:
-    yield from chain.add(new, rng)
-    size = len(chain.corpus)
-    reach = np.full(revision.steps, size)
-    reach[: revision.steps // 2] = min(size, revision.recent)
-    order = size - 1 - (rng.random(revision.steps) * reach).astype(np.int64)
-    yield from chain.sweep(order, rng, relabel=True)
-    chain.update_adaptors(len(order), rng)
+def _add_and_revise(chain: Chain, new: Array, order: Array, seeds: list[int]) -> Work:
+    yield from chain.add(new, seeds[0])
+    yield from chain.sweep(order, seeds[1], relabel=True)
+    chain.update_adaptors(len(order), seeds[2])
 
 
-def _vote(
-    chain: Chain, text: Text, votes: Votes, draws: int, rng: np.random.Generator, place: int = 0
-) -> Work:
+def _vote(chain: Chain, text: Text, votes: Votes, draws: int, seed: int) -> Work:
     """Add parses of ``text`` under the frozen chain to ``votes``."""
-    seed = (rng.bit_generator.random_raw() + place) % 2**64
     cuts = np.zeros((draws, len(text.units) + 1), np.bool_)
     yield from chain.parse(text, UTTERANCE, seed, cuts, np.zeros(len(text.starts) - 1))
     votes.add(cuts)

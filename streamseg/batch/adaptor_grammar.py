@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from streamseg.adaptor.builtin import BUILT_IN
 from streamseg.adaptor.model import Model, Priors, check_run
 from streamseg.adaptor.schedule import Schedule
 from streamseg.errors import StreamsegError, check_choice, check_number
@@ -64,8 +65,10 @@ class AdaptorGrammar(Learner):
         Do that in this many sweeps of a fit only.
     metropolis
         Correct each proposal by a Metropolis-Hastings step. Without it sampling is approximate.
+        Utterances of over 100 units skip it during burn-in.
     init
-        ``incremental`` draws each first parse knowing the earlier ones; ``batch`` does not.
+        ``incremental`` draws each first parse knowing the earlier ones; ``batch`` does not. The
+        default is ``incremental`` for ``unigram`` and for files, as in WordSeg, else ``batch``.
     vowels
         The syllable nuclei, for ``colloc3-syll`` and ``function-words``.
     seed
@@ -117,7 +120,7 @@ class AdaptorGrammar(Learner):
         resample_labels: bool = True,
         label_sweeps: int | None = None,
         metropolis: bool = True,
-        init: str = "incremental",
+        init: str | None = None,
         vowels: Vowels = "ipa",
         seed: int = 0,
         threads: int | None = None,
@@ -158,7 +161,7 @@ class AdaptorGrammar(Learner):
         check_number("anneal_stop", self.anneal_stop, 0.01, 100)
         check_number("anneal_sweeps", self.anneal_sweeps, 0, whole=True)
         check_choice("resample_labels", self.resample_labels, (True, False))
-        check_choice("init", self.init, ("incremental", "batch"))
+        check_choice("init", self._init(), ("incremental", "batch"))
         if self.burn_in is not None:
             check_number("burn_in", self.burn_in, 0, self.sweeps - 1, whole=True)
         if self.window_sweeps is not None:
@@ -168,6 +171,11 @@ class AdaptorGrammar(Learner):
         if self.anneal_start not in (1, self.anneal_stop) and not self.anneal_sweeps:
             raise StreamsegError("anneal_start has no effect unless anneal_sweeps is set too")
 
+    def _init(self) -> str:
+        if self.init is not None:
+            return self.init
+        return "batch" if self.grammar in BUILT_IN and self.grammar != "unigram" else "incremental"
+
     def _schedule(self, first: bool) -> Schedule:
         """Burn-in and annealing belong to the first fit alone."""
         later = Schedule(
@@ -176,7 +184,7 @@ class AdaptorGrammar(Learner):
             replay=self.replay,
             anneal_stop=self.anneal_stop,
             label_sweeps=self.label_sweeps if self.resample_labels else 0,
-            incremental=self.init == "incremental",
+            incremental=self._init() == "incremental",
         )
         if not first:
             return later
