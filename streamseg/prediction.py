@@ -102,8 +102,3 @@ class Segmented(NamedTuple):
     @property
     def learner(self) -> str:
         return self.track.learner
-
-    @property
-    def series(self) -> object:
-        """What predictions that are scored together have in common."""
-        return self.track if self.repeat is None else (self.track, self.repeat, self.fold)

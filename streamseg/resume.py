@@ -10,7 +10,6 @@ from typing import Any
 
 from streamseg.errors import InputError, StreamsegError
 from streamseg.learners.base import Learner
-from streamseg.metrics import Score
 from streamseg.outputs import check_outputs, checksum
 from streamseg.prediction import Segmented
 from streamseg.protocol import Online, Segment
@@ -183,11 +182,8 @@ class ResumableRun(Run):
                     "digest": reading.digest.hexdigest(),
                 }
 
-    def steps(self, output: StrPath | None = None) -> Iterator[Segmented]:
-        steps = Score(self.settings.window)(self.predictions())
-        if self._save:
-            steps = self._saving(steps, self._save)
-        return self.writer(output)(steps) if output else steps
+    def _scored(self) -> Iterator[Segmented]:
+        return self._saving(super()._scored(), self._save) if self._save else super()._scored()
 
     def _saving(self, steps: Iterator[Segmented], path: StrPath) -> Iterator[Segmented]:
         with TemporaryDirectory(prefix=".streamseg-", dir=Path(path).resolve().parent) as folder:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 from streamseg.batch import Trained
@@ -18,8 +17,11 @@ from streamseg.settings import Settings
 from streamseg.sources.reading import Corpus
 from streamseg.spec import Spec, parse_learner, parse_protocol
 from streamseg.stream import Flow, Sample, Shuffle, Stage, Take
+from streamseg.stream.general import ReadAhead
 from streamseg.textfiles import StrPath, read_lines
 from streamseg.utterance import Utterance
+
+_BURST = 96
 
 
 def _words(utterance: Utterance) -> int:
@@ -78,6 +80,8 @@ class Run:
             if settings.only is not None:
                 corpus = corpus.only(settings.by or "source", settings.only)
         self.corpus = corpus
+        if settings.repeats > 1 and (not corpus.is_stored or settings.train == "-"):
+            raise StreamsegError("--repeats reads the input again, which a pipe does not allow")
         reading = replace(settings.reading, format=settings.train_format or settings.reading.format)
         self._train = (
             Corpus(settings.train, replace(reading, spelling=None)) if settings.train else None
@@ -175,10 +179,14 @@ class Run:
         check_outputs([path], self.paths())
         return WriteArrow(path, self.settings.as_dict(), self.checksums, self.notes)
 
+    def _scored(self) -> Iterator[Segmented]:
+        # A pipe may be slow, and its rows should not wait for later ones.
+        burst = ReadAhead(_BURST if self.corpus.is_stored else 1)
+        return (burst | Score(self.settings.window) | burst)(self.predictions())
+
     def steps(self, output: StrPath | None = None) -> Iterator[Segmented]:
         """Every prediction with its running scores, written to ``output`` on the way."""
-        steps = Score(self.settings.window)(self.predictions())
-        return self.writer(output)(steps) if output else steps
+        return self.writer(output)(self._scored()) if output else self._scored()
 
     def execute(self, output: StrPath | None = None) -> Scoreboard:
         """Run to the end, and give the final scores."""
@@ -187,14 +195,9 @@ class Run:
     def size(self) -> int | None:
         """About how many utterances each learner will get, if counting lines can tell."""
         settings = self.settings
-        files = self.corpus.files
-        if (
-            settings.count_by != "utterances"
-            or self.corpus.is_chat
-            or not all(Path(file.path).is_file() for file in files)
-        ):
+        if settings.count_by != "utterances" or self.corpus.is_chat or not self.corpus.is_stored:
             return None
-        lines = sum(1 for file in files for _ in read_lines(file.path))
+        lines = sum(1 for file in self.corpus.files for _ in read_lines(file.path))
         return (
             min(filter(None, (lines, settings.sample, settings.take)), default=0) * settings.repeats
         )

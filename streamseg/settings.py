@@ -47,7 +47,7 @@ class Settings:
         for name in ("repeats", "sample", "take", "window"):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), 1, whole=True)
-        if [*self.inputs, self.train].count("-") * self.repeats > 1:
+        if [*self.inputs, self.train].count("-") > 1:
             raise StreamsegError("standard input can be read only once; save it to a file")
 
     @property

@@ -19,10 +19,18 @@ class Cuts(tuple[int, ...]):
     """
 
     units: Units
+    unseen_gaps: int | None
+    """How many gaps lay in a pair of units that the learner had never met, if it keeps pairs."""
 
-    def __new__(cls, positions: Iterable[int] = (), units: Sequence[str] = ()) -> Self:
+    def __new__(
+        cls,
+        positions: Iterable[int] = (),
+        units: Sequence[str] = (),
+        unseen_gaps: int | None = None,
+    ) -> Self:
         cuts = tuple.__new__(cls, positions)
         cuts.units = tuple(units)
+        cuts.unseen_gaps = unseen_gaps
         return cuts
 
     @property

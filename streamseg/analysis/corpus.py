@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import exp, inf, log, log1p, sqrt
 from typing import Any
 
-from streamseg.learners.lattice import Lexicon
+from streamseg.learners.lexicon import Lexicon
 from streamseg.utterance import Units, Utterance, split
 
 MATTR_WINDOW = 10

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from streamseg.analysis.intervals import Floats
-from streamseg.metrics import Counts, Tally
+from streamseg.metrics import Counts
 from streamseg.metrics.counts import REFERENCES
 from streamseg.metrics.scores import FRACTIONS, TYPE_SCORES
+from streamseg.metrics.tally import SlidingTally, Tally
 
 
 def running_score(
@@ -41,7 +42,7 @@ def running_score(
 def _replayed(
     rows: pa.Table, score: str, ends: NDArray[np.intp], window: int | None, reference: str | None
 ) -> Floats:
-    tally = Tally(window)
+    tally = SlidingTally(window) if window else Tally()
     predictions: Any = zip(*(rows[name].to_pylist() for name in ("units", "gold_cuts", "cuts")))
     values = []
     for stretch in np.diff(ends, prepend=0).tolist():

@@ -53,7 +53,7 @@ class Rotate(Buffered):
             else:
                 predictions = self._fit(learner, block)
                 yield from self._records(
-                    learner, block, predictions, places[start:end], len(utterances), fold=fold
+                    block, predictions, places[start:end], len(utterances), fold=fold
                 )
             check_trained(learner, utterances)
             progress.report("folds", fold + 1, self.k)
@@ -89,7 +89,5 @@ class Holdout(Buffered):
                 predictions = self._fit(learner, train, test)
                 check_trained(learner, train)
                 indices = [places[at] for at in order[fold :: self.k]]
-                yield from self._records(
-                    learner, test, predictions, indices, len(train), repeat, fold
-                )
+                yield from self._records(test, predictions, indices, len(train), repeat, fold)
                 progress.report("folds", repeat * self.k + fold + 1, self.repeats * self.k)

@@ -47,7 +47,7 @@ class Trained(Buffered):
         with located([utterance]):
             cuts = learner.predict_frozen(utterance.units, self.fed)
         self.fed += 1
-        return self._records(learner, [utterance], [cuts], [self.fed - 1], len(self.train))
+        return self._records([utterance], [cuts], [self.fed - 1], len(self.train))
 
     def _run(self, utterances: list[Utterance], places: range) -> Iterable[Segmented]:
         if self._taught:
@@ -55,4 +55,4 @@ class Trained(Buffered):
         predictions = self._fit(self.learner, self.train, utterances)
         check_trained(self.learner, self.train)
         self._taught = True
-        return self._records(self.learner, utterances, predictions, places, len(self.train))
+        return self._records(utterances, predictions, places, len(self.train))

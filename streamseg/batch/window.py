@@ -58,11 +58,11 @@ class Window(Buffered):
         if self.causal:
             with located(utterances):
                 predictions = learner.predict_many([utterance.units for utterance in utterances])
-            records = self._records(learner, utterances, predictions, places, places.start)
+            records = self._records(utterances, predictions, places, places.start)
             self.teach(learner, utterances)
         else:
             predictions = self._fit(learner, utterances)
-            records = self._records(learner, utterances, predictions, places, places.stop)
+            records = self._records(utterances, predictions, places, places.stop)
         if self.history is not None:
             self._recent += utterances
             if self.fed > self.history and not learner.keep_last(self.history):

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
 from streamseg.errors import InputError
-from streamseg.sources.text import UNITS, Separators, read_text
+from streamseg.sources.text import UNITS, Separators, parse_text
 from streamseg.sources.units import in_syllables
 from streamseg.textfiles import STDIN, decode_lines
 from streamseg.utterance import Utterance
@@ -31,17 +31,9 @@ class Text(NamedTuple):
         """The lines that are not blank, stripped, with their numbers."""
         return ((n, line.strip()) for n, line in enumerate(self.lines, 1) if line.strip())
 
-    def utterances(
-        self, separators: Separators = UNITS, unit: str = "phone", scratch: str | None = None
-    ) -> list[Utterance]:
-        """Parse the lines. The parser takes files, so they pass through the folder ``scratch``."""
-        with TemporaryDirectory(dir=scratch) as folder:
-            copy = Path(folder, "text")
-            copy.write_bytes("\n".join(self.lines).encode())
-            try:
-                parsed = [one._replace(source=self.source) for one in read_text(copy, separators)]
-            except InputError as error:
-                raise InputError(self.source, error.line, error.cause) from None
+    def utterances(self, separators: Separators = UNITS, unit: str = "phone") -> list[Utterance]:
+        lines = ((n, line) for n, line in enumerate(self.lines, 1) if line.strip())
+        parsed = list(parse_text(lines, self.source, separators))
         return list(map(in_syllables, parsed)) if unit == "syllable" else parsed
 
     def rewritten(self, lines: Mapping[int, str], blank: str = "") -> list[str]:

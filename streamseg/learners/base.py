@@ -71,10 +71,6 @@ class Learner(Estimator):
         """
         return False
 
-    def unseen_gaps(self, x: Units) -> int | None:
-        """How many gaps of ``x`` lie in a pair never met; None if the learner keeps no pairs."""
-        return None
-
     def lexicon(self) -> Mapping[Units, float]:
         """The words that the learner believes in, with their counts."""
         raise StreamsegError(f"{type(self).__name__} keeps no lexicon")

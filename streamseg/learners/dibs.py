@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
+from operator import mul
 from os import PathLike
 from statistics import fmean
 
@@ -150,30 +151,24 @@ class DiBS(Segmenter):
             self._finals = Counter(word[-1] for word in self._types)
             self._edges = len(self._types)
 
-    def _probabilities(self, x: Units) -> list[float | None]:
-        """The probability of a boundary in each gap; None for an unseen pair."""
-        count = self._pairs.get
+    def _odds(self, x: Units) -> tuple[list[int], Iterable[float], float]:
+        """For each gap, its pair's count n and a weight w; and a scale s. Then P = w / (n s)."""
+        counts = list(map(self._pairs.get, pairwise(x), repeat(0)))
         if self.kind == "gold":
-            spanning = self._boundaries.get
-            return [spanning(pair, 0) / n if (n := count(pair)) else None for pair in pairwise(x)]
+            return counts, map(self._boundaries.get, pairwise(x), repeat(0)), 1
         expected = self._cuts if self.boundary_prior is None else self.boundary_prior * self._gaps
-        squared = self._edges * self._edges or 1
-        final, initial = self._finals.get, self._initials.get
-        # One division, so that a probability that equals the threshold is not rounded past it.
-        return [
-            final(pair[0], 0) * initial(pair[1], 0) * expected / (n * squared)
-            if (n := count(pair))
-            else None
-            for pair in pairwise(x)
-        ]
+        finals = map(self._finals.get, x, repeat(0))
+        initials = map(self._initials.get, x[1:], repeat(0))
+        weights = map(mul, map(mul, finals, initials), repeat(expected))
+        return counts, weights, self._edges * self._edges or 1
 
     def predict_one(self, x: Units) -> Cuts:
-        threshold = self.threshold
-        if threshold >= 1:
-            return Cuts((), x)
-        cut_unseen = self.unseen == "cut"
-        gaps = enumerate(self._probabilities(x), 1)
-        return Cuts([gap for gap, p in gaps if (cut_unseen if p is None else p > threshold)], x)
+        counts, weights, scale = self._odds(x)
+        # With no division, a probability that equals the threshold is not rounded past it.
+        bar, cut_unseen = self.threshold * scale, self.unseen == "cut"
+        gaps = zip(range(1, len(x)), counts, weights) if self.threshold < 1 else ()
+        cuts = [gap for gap, n, weight in gaps if (weight > n * bar if n else cut_unseen)]
+        return Cuts(cuts, x, counts.count(0))
 
     def _foreign_lexicon(self) -> str | None:
         if self.seed_lexicon and self._pairs and not any(x in self._finals for x, _ in self._pairs):
@@ -185,13 +180,11 @@ class DiBS(Segmenter):
             return f"the training text has no word boundaries; {self.without_gold}"
         return self._foreign_lexicon()
 
-    def unseen_gaps(self, x: Units) -> int:
-        return len(x) - 1 - sum(map(self._pairs.__contains__, pairwise(x)))
-
     def familiarity(self, x: Units) -> float:
         if len(x) < 2:
             raise StreamsegError("DiBS judges an item by its pairs, so it needs two units")
-        return fmean(0 if p is None else 1 - min(p, 1) for p in self._probabilities(x))
+        counts, weights, scale = self._odds(x)
+        return fmean(1 - min(w / (n * scale), 1) if n else 0 for n, w in zip(counts, weights))
 
     def get_state(self) -> State:
         totals = [self._heard, self._gaps, self._cuts, self._edges]

@@ -1,41 +1,7 @@
-"""A lexicon that finds its words in an utterance, and the best path through them."""
+"""The best path through the words of an utterance."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import inf
-
-from streamseg.utterance import Units
-
-
-class Lexicon:
-    """Words with counts, indexed by how they start."""
-
-    def __init__(self, counts: Mapping[Units, float] | None = None) -> None:
-        self.counts: dict[Units, float] = {}
-        self._lengths: dict[Units, list[int]] = {}
-        for word, count in (counts or {}).items():
-            self.add(word, count)
-
-    def add(self, word: Units, count: float = 1) -> bool:
-        """Count a word, and say whether it is new."""
-        known = self.counts.get(word, 0)
-        self.counts[word] = known + count
-        if not known and len(word) > 1:
-            lengths = self._lengths.setdefault(word[:2], [])
-            if len(word) not in lengths:
-                lengths.append(len(word))
-                lengths.sort()
-        return not known
-
-    def find(self, x: Units) -> Iterator[tuple[int, int, float]]:
-        """The start, end and count of each known word in ``x``, in order of start."""
-        count_of, n = self.counts.get, len(x)
-        for start in range(n):
-            for size in (1, *self._lengths.get(x[start : start + 2], ())):
-                if start + size > n:
-                    break
-                if count := count_of(x[start : start + size]):
-                    yield start, start + size, count
-
 
 _TIE = 1e-9
 

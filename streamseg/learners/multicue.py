@@ -11,7 +11,8 @@ from streamseg.errors import StreamsegError, check_number
 from streamseg.learners.base import Segmenter, State
 from streamseg.learners.cues import LONGEST, Neighbours
 from streamseg.learners.forgetting import Forgetting
-from streamseg.learners.lattice import Lexicon, best_path
+from streamseg.learners.lattice import best_path
+from streamseg.learners.lexicon import Lexicon
 from streamseg.learners.state import pack, unpack
 from streamseg.phonology.vowels import Nuclei, Vowels
 from streamseg.utterance import Cuts, Units, split

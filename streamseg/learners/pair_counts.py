@@ -1,7 +1,11 @@
 """Counts of adjacent symbols, and running means of the scores that they give."""
 
-from collections.abc import Iterable, Mapping
-from math import inf, log2
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise, repeat
+from math import log2
+from operator import mul, truediv
+from typing import Any
 
 from streamseg.learners.base import State
 from streamseg.learners.state import pack, unpack
@@ -12,37 +16,48 @@ Pair = tuple[Symbol, Symbol]
 
 
 class PairCounts:
-    """How often each pair occurs, and each symbol in first and in second place."""
+    """How often each pair occurs and, where the measure needs it, each symbol in either place."""
 
     def __init__(self, measure: str) -> None:
         self.measure = measure
-        self.pairs: dict[Pair, float] = {}
-        self.firsts: dict[Symbol, float] = {}
-        self.seconds: dict[Symbol, float] = {}
+        self.pairs: Counter[Pair] = Counter()
+        self.firsts: Counter[Symbol] = Counter()
+        self.seconds: Counter[Symbol] = Counter()
 
-    def add(self, counts: Iterable[tuple[Pair, float]]) -> None:
-        pairs, firsts, seconds = self.pairs, self.firsts, self.seconds
-        for pair, n in counts:
-            first, second = pair
-            pairs[pair] = pairs.get(pair, 0) + n
-            firsts[first] = firsts.get(first, 0) + n
-            seconds[second] = seconds.get(second, 0) + n
+    def add_sequence(self, symbols: Sequence[Symbol]) -> None:
+        """Count each pair of neighbours."""
+        self.pairs.update(pairwise(symbols))
+        if self.measure != "btp":
+            self.firsts.update(symbols[:-1])
+        if self.measure != "ftp":
+            self.seconds.update(symbols[1:])
 
-    def scores(self, pairs: Iterable[Pair]) -> list[float]:
-        """The score of each pair: minus infinity if it is unseen."""
-        count, firsts, seconds = self.pairs.get, self.firsts, self.seconds
-        if self.measure == "ftp":
-            return [n / firsts[pair[0]] if (n := count(pair)) else -inf for pair in pairs]
-        if self.measure == "btp":
-            return [n / seconds[pair[1]] if (n := count(pair)) else -inf for pair in pairs]
-        return [
-            log2(n / (firsts[pair[0]] * seconds[pair[1]])) if (n := count(pair)) else -inf
-            for pair in pairs
-        ]
+    def add(self, counts: Mapping[Pair, Any]) -> None:
+        self.pairs.update(counts)
+        for (first, second), n in counts.items():
+            if self.measure != "btp":
+                self.firsts[first] += n
+            if self.measure != "ftp":
+                self.seconds[second] += n
 
-    def mean_over_pairs(self) -> float:
+    def ratios(self, symbols: Sequence[Symbol]) -> list[float]:
+        """The score of each pair of neighbours, or under ``mi`` 2 to its power: 0 if unseen."""
+        firsts = map(self.firsts.get, symbols, repeat(1))
+        seconds = map(self.seconds.get, symbols[1:], repeat(1))
+        measure = self.measure
+        totals = (
+            firsts
+            if measure == "ftp"
+            else seconds
+            if measure == "btp"
+            else map(mul, firsts, seconds)
+        )
+        return list(map(truediv, map(self.pairs.get, pairwise(symbols), repeat(0)), totals))
+
+    def mean_over_pairs(self) -> float | None:
         """The mean ``ftp`` or ``btp`` of the distinct pairs: each symbol's scores sum to 1."""
-        return len(self.firsts if self.measure == "ftp" else self.seconds) / len(self.pairs)
+        symbols = self.firsts if self.measure == "ftp" else self.seconds
+        return len(symbols) / len(self.pairs) if self.pairs else None
 
 
 class WeightedMean:
@@ -77,7 +92,7 @@ class WeightedMean:
                 gain = more if mi else old * n + more * (self._counts.pairs.get(pair, 0) + n)
                 self._by_first[pair[0]] = self._by_first.get(pair[0], 0) + gain
                 self._by_second[pair[1]] = self._by_second.get(pair[1], 0) + gain
-        self._counts.add(counts.items())
+        self._counts.add(counts)
         self._sum += self._terms(counts)
 
     def _terms(self, pairs: Iterable[Pair]) -> float:

@@ -2,31 +2,24 @@
 
 from collections import ChainMap
 from collections.abc import Mapping, MutableMapping, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from streamseg.errors import check_number
 from streamseg.learners.base import Segmenter, State
 from streamseg.learners.forgetting import Forgetting
+from streamseg.learners.lexicon import Lexicon
 from streamseg.learners.state import pack, unpack
 from streamseg.utterance import Cuts, Units
 
 
 class _Memory(NamedTuple):
-    words: MutableMapping[Units, float]
+    words: Lexicon
     beginnings: MutableMapping[Units, bool]
     endings: MutableMapping[Units, bool]
-    lengths: MutableMapping[Units, tuple[int, ...]]
-    """The lengths, in order, of the words that start with each pair of units."""
 
     def store(self, word: Units, window: int, count: float = 1) -> None:
-        known = self.words.get(word, 0)
-        self.words[word] = known + count
-        if not known and len(word) > 1:
+        if self.words.add(word, count) and len(word) > 1:
             self.beginnings[word[:window]] = self.endings[word[-window:]] = True
-            lengths = self.lengths.get(word[:2], ())
-            if len(word) not in lengths:
-                self.lengths[word[:2]] = tuple(sorted((*lengths, len(word))))
 
 
 class Puddle(Segmenter):
@@ -40,8 +33,8 @@ class Puddle(Segmenter):
     window
         How many units make a beginning or an ending.
     by_frequency
-        Test only the most frequent word that starts at a position, rather than each from the
-        shortest on.
+        Of the words that start at a position, test the most frequent (ties: the longest), then the
+        most frequent longer one, and so on; rather than each from the shortest on.
     match_at_end
         Accept a word that ends the utterance. The published figures do not.
     decay
@@ -78,32 +71,42 @@ class Puddle(Segmenter):
         self._remember({})
 
     def _remember(self, words: Mapping[Units, float]) -> None:
-        self._memory = _Memory({}, {}, {}, {})
+        self._memory = _Memory(Lexicon(), {}, {})
         for word, count in words.items():
             self._memory.store(word, self.window, count)
 
     def _match(self, x: Units, start: int, memory: _Memory) -> tuple[int, int] | None:
         """The leftmost acceptable word in ``x[start:]``, as its two ends."""
-        words, beginnings, endings, lengths = memory
-        window, n = self.window, len(x)
-        for left in chain((start,), range(start + window, n)):
-            if left > start and x[left - window : left] not in endings:
-                continue
-            sizes: Sequence[int] = (1, *lengths.get(x[left : left + 2], ()))
-            if self.by_frequency:
-                fitting = [size for size in sizes if left + size <= n]
-                sizes = [max(reversed(fitting), key=lambda k: words.get(x[left : left + k], 0))]
-            for size in sizes:
-                right = left + size
-                if right + window <= n:
-                    fits = x[right : right + window] in beginnings
-                elif right > n:
-                    break
-                else:
-                    fits = right == n and self.match_at_end
-                if fits and x[left:right] in words:
-                    return left, right
+        words, beginnings, endings = memory
+        nodes, window, n = words.nodes, self.window, len(x)
+        last = n - window
+        left = start
+        while left < n:
+            if left == start or x[left - window : left] in endings:
+                # This is `Lexicon.find` from one start, inlined: it is the hottest loop.
+                node, right = nodes[0], left
+                favourites = self._favourites(x, left, words) if self.by_frequency else None
+                while right < n and (child := node.get(x[right])):
+                    node = nodes[child]
+                    right += 1
+                    if None in node and (favourites is None or right in favourites):
+                        if right <= last:
+                            if x[right : right + window] in beginnings:
+                                return left, right
+                        elif right == n and self.match_at_end:
+                            return left, right
+            left += window if left == start else 1
         return None
+
+    @staticmethod
+    def _favourites(x: Units, left: int, words: Lexicon) -> set[int]:
+        """The ends of the words from ``left`` that are more frequent than all longer ones."""
+        ends, most = set(), 0.0
+        for _, end, count in reversed(list(words.find(x, [left]))):
+            if count > most:
+                ends.add(end)
+                most = count
+        return ends
 
     def _segment(self, x: Units, memory: _Memory, learn: bool) -> Cuts:
         ends = []
@@ -121,7 +124,7 @@ class Puddle(Segmenter):
         cuts = self._segment(tuple(x), self._memory, learn=True)
         self._heard += 1
         if self._forgetting.due(self._heard):
-            self._remember(self._forgetting.fade(self._memory.words))
+            self._remember(self._forgetting.fade(self._memory.words.counts))
         return cuts
 
     def learn_one(self, x: Units, y: Sequence[int] | None = None) -> None:
@@ -129,20 +132,21 @@ class Puddle(Segmenter):
 
     def predict_one(self, x: Units) -> Cuts:
         # What is stored takes effect inside the utterance, so it goes to a scratch overlay.
-        scratch = _Memory._make(ChainMap({}, table) for table in self._memory)
+        words, beginnings, endings = self._memory
+        scratch = _Memory(words.overlay(), ChainMap({}, beginnings), ChainMap({}, endings))
         return self._segment(tuple(x), scratch, learn=True)
 
     def predict_frozen(self, x: Units, place: int = 0) -> Cuts:
         return self._segment(tuple(x), self._memory, learn=False)
 
     def lexicon(self) -> dict[Units, float]:
-        return dict(self._memory.words)
+        return dict(self._memory.words.counts)
 
     def familiarity(self, x: Units) -> float:
-        return self._memory.words.get(tuple(x), 0)
+        return self._memory.words.counts.get(tuple(x), 0)
 
     def get_state(self) -> State:
-        return {"heard": self._heard, "words": pack(self._memory.words)}
+        return {"heard": self._heard, "words": pack(self._memory.words.counts)}
 
     def set_state(self, state: State) -> None:
         self._heard = state["heard"]

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise, repeat
-from math import inf, isfinite, log2
+from itertools import count, pairwise, repeat
+from math import isfinite, log2
 from statistics import fmean
 
 from streamseg.errors import StreamsegError, check_choice
@@ -82,11 +82,7 @@ class TP(Segmenter):
         return self.threshold == "gold-mean"
 
     def learn_one(self, x: Units, y: Sequence[int] | None = None) -> None:
-        pairs: Iterable[Pair] = pairwise((None, *x, None))
-        if self._mean is None:
-            self._counts.add(zip(pairs, repeat(1)))
-        else:
-            self._add(Counter(pairs), self._at_boundaries([x], [y]))
+        self._hear((None, *x, None), [x], [y])
         self._heard += 1
         if self._forgetting.due(self._heard):
             counts = self._forgetting.fade(self._counts.pairs)
@@ -101,62 +97,64 @@ class TP(Segmenter):
         for x in xs:
             symbols += x
             symbols.append(None)
-        self._add(Counter(pairwise(symbols)), self._at_boundaries(xs, ys or repeat(None)))
+        self._hear(symbols, xs, ys or repeat(None))
         self._heard += len(xs)
 
-    def _at_boundaries(
-        self, xs: Iterable[Units], ys: Iterable[Sequence[int] | None]
-    ) -> Mapping[Pair, float]:
-        if not self.uses_gold:
-            return {}
-        return Counter([(x[cut - 1], x[cut]) for x, y in zip(xs, ys) for cut in self._need(y)])
+    def _hear(
+        self, symbols: Sequence[Symbol], xs: Iterable[Units], ys: Iterable[Sequence[int] | None]
+    ) -> None:
+        """Count ``symbols``, which are the utterances ``xs`` with their edges."""
+        if self._mean is None:
+            self._counts.add_sequence(symbols)
+            return
+        golds = zip(xs, map(self._need, ys)) if self.uses_gold else ()
+        boundaries = Counter[Pair]([(x[cut - 1], x[cut]) for x, y in golds for cut in y])
+        self._add(Counter(pairwise(symbols)), boundaries)
 
     def _add(self, counts: Mapping[Pair, float], boundaries: Mapping[Pair, float]) -> None:
         if self._mean is None:
-            self._counts.add(counts.items())
+            self._counts.add(counts)
         elif self.uses_gold:
             self._mean.add(counts, boundaries)
         else:
             self._mean.add(counts, {pair: 1 for pair in counts if pair not in self._counts.pairs})
 
     def _ceiling(self) -> float:
-        """The highest score that is cut."""
-        if not self._counts.pairs:
-            return inf
+        """The highest of the counts' ratios that is cut."""
         if not isinstance(self.threshold, str):
-            return self.threshold
-        mean = self._mean.get() if self._mean else self._counts.mean_over_pairs()
-        if mean is None:
-            return -inf
-        return mean - _TIE if self.uses_gold else mean + _TIE
+            score = self.threshold
+        elif (mean := self._mean.get() if self._mean else self._counts.mean_over_pairs()) is None:
+            return 0
+        else:
+            score = mean - _TIE if self.uses_gold else mean + _TIE
+        return 2.0 ** min(score, 1000) if self.measure == "mi" else max(score, 0)
 
     def predict_one(self, x: Units) -> Cuts:
-        scores = self._counts.scores(pairwise((None, *x, None)))
-        gaps = range(1, len(x))
+        ratios = self._counts.ratios((None, *x, None))
+        inner = ratios[1:-1]
         if self.threshold == "relative":
-            cuts = [gap for gap in gaps if scores[gap - 1] > scores[gap] < scores[gap + 1]]
+            around = zip(count(1), ratios, inner, ratios[2:])
+            cuts = [gap for gap, before, ratio, after in around if before > ratio < after]
         else:
             ceiling = self._ceiling()
-            cuts = [gap for gap in gaps if scores[gap] <= ceiling]
+            cuts = [gap for gap, ratio in enumerate(inner, 1) if ratio <= ceiling]
         if self.unseen == "join":
-            cuts = [gap for gap in cuts if scores[gap] > -inf]
-        return Cuts(cuts, x)
+            cuts = [gap for gap in cuts if ratios[gap]]
+        return Cuts(cuts, x, inner.count(0.0))
 
     def untrained_because(self) -> str | None:
         if self._mean and self._mean.get() is None and not self.decay:
             return "the training text has no word boundaries, so gold-mean has nothing to average"
         return None
 
-    def unseen_gaps(self, x: Units) -> int:
-        return len(x) - 1 - sum(map(self._counts.pairs.__contains__, pairwise(x)))
-
     def familiarity(self, x: Units) -> float:
         if len(x) < 2:
             raise StreamsegError("TP judges an item by its transitions, so it needs two units")
-        floor = 0.0
-        if self.measure == "mi":
-            floor = log2(FLOOR) - 2 * log2(1 + sum(self._counts.firsts.values()))
-        return fmean(max(score, floor) for score in self._counts.scores(pairwise(x)))
+        ratios = self._counts.ratios(x)
+        if self.measure != "mi":
+            return fmean(ratios)
+        floor = FLOOR / (1 + self._counts.firsts.total()) ** 2
+        return fmean(log2(ratio or floor) for ratio in ratios)
 
     def get_state(self) -> State:
         return {
@@ -169,8 +167,8 @@ class TP(Segmenter):
 
     def set_state(self, state: State) -> None:
         self._heard = state["heard"]
-        self._counts.pairs = unpack(state["pairs"])
-        self._counts.firsts = unpack(state["firsts"])
-        self._counts.seconds = unpack(state["seconds"])
+        self._counts.pairs = Counter(unpack(state["pairs"]))
+        self._counts.firsts = Counter(unpack(state["firsts"]))
+        self._counts.seconds = Counter(unpack(state["seconds"]))
         if self._mean:
             self._mean.set_state(state["mean"])

@@ -7,7 +7,8 @@ from math import inf, log
 
 from streamseg.learners.base import Segmenter, State
 from streamseg.learners.forgetting import Forgetting
-from streamseg.learners.lattice import Lexicon, best_path
+from streamseg.learners.lattice import best_path
+from streamseg.learners.lexicon import Lexicon
 from streamseg.learners.state import pack, unpack
 from streamseg.phonology.vowels import Nuclei, Vowels
 from streamseg.utterance import Cuts, Units, split

@@ -70,11 +70,6 @@ REFERENCES = {
 OUTCOMES = ("correct", "over", "under", "mis")
 
 
-def _outcome(gold_words: int, predicted_words: int) -> int:
-    """The place in `OUTCOMES` of a stretch between two cuts that gold and prediction share."""
-    return 2 * (gold_words > 1) + (predicted_words > 1)
-
-
 def count(length: int, gold: Sequence[int], cuts: Sequence[int]) -> Counts:
     """Compare the cuts of an utterance of ``length`` units with its gold, in one walk.
 
@@ -82,42 +77,54 @@ def count(length: int, gold: Sequence[int], cuts: Sequence[int]) -> Counts:
     >>> counts.correct_words, counts.under_words
     (1, 2)
     """
-    gold_ends, predicted_ends = iter(gold), iter(cuts)
-    gold_end, predicted_end = next(gold_ends, length), next(predicted_ends, length)
-    gold_start = predicted_start = here = 0
+    # A stretch runs from one shared cut to the next. Sums of squared lengths give the pairs.
+    predicted_ends = iter(cuts)
+    predicted_end = next(predicted_ends, length)
+    gold_start = predicted_start = stretch_start = stretch_words = 0
     gold_squares = predicted_squares = shared_squares = 0
-    gold_run = predicted_run = stretches = one_unit_words = 0
-    words = [0, 0, 0, 0]
-    while here < length:
-        end = gold_end if gold_end < predicted_end else predicted_end
-        shared_squares += (end - here) * (end - here)
-        here = end
-        closes = gold_end == predicted_end
-        if gold_end == end:
-            size = end - gold_start
-            gold_squares += size * size
-            one_unit_words += size == 1
-            gold_start, gold_end = end, next(gold_ends, length)
-            gold_run += 1
-        if predicted_end == end:
-            size = end - predicted_start
+    correct = over = under = mis = shared_cuts = one_unit_words = 0
+    for gold_end in (*gold, length):
+        size = gold_end - gold_start
+        gold_squares += size * size
+        if size == 1:
+            one_unit_words += 1
+        while predicted_end < gold_end:
+            size = predicted_end - predicted_start
             predicted_squares += size * size
-            predicted_start, predicted_end = end, next(predicted_ends, length)
-            predicted_run += 1
-        if closes:
-            words[_outcome(gold_run, predicted_run)] += gold_run
-            gold_run = predicted_run = 0
-            stretches += 1
+            size = predicted_end - gold_start
+            shared_squares += size * size
+            gold_start = predicted_start = predicted_end
+            predicted_end = next(predicted_ends, length)
+        size = gold_end - gold_start
+        shared_squares += size * size
+        gold_start = gold_end
+        stretch_words += 1
+        if predicted_end == gold_end:
+            size = predicted_end - predicted_start
+            predicted_squares += size * size
+            if stretch_words == 1:
+                if predicted_start == stretch_start:
+                    correct += 1
+                else:
+                    over += 1
+            elif predicted_start == stretch_start:
+                under += stretch_words
+            else:
+                mis += stretch_words
+            predicted_start = stretch_start = gold_end
+            predicted_end = next(predicted_ends, length)
+            stretch_words = 0
+            shared_cuts += 1
     return Counts(
         1,
         length,
         len(gold) + 1,
         len(cuts) + 1,
-        words[0],
-        stretches - 1,
-        words[1],
-        words[2],
-        words[3],
+        correct,
+        shared_cuts - 1,
+        over,
+        under,
+        mis,
         (gold_squares - length) // 2,
         (predicted_squares - length) // 2,
         (shared_squares - length) // 2,
@@ -139,6 +146,6 @@ def stretches(
     first_gold = first_predicted = 0
     for n, end in enumerate((*gold, length), 1):
         if m := predicted_before.get(end):
-            outcome = OUTCOMES[_outcome(n - first_gold, m - first_predicted)]
+            outcome = OUTCOMES[2 * (n - first_gold > 1) + (m - first_predicted > 1)]
             yield outcome, range(first_gold, n), range(first_predicted, m)
             first_gold, first_predicted = n, m

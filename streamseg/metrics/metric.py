@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from streamseg.errors import InputError, StreamsegError, check_choice
 from streamseg.metrics.scores import SCORE_NAMES
-from streamseg.metrics.tally import Tally
+from streamseg.metrics.tally import SlidingTally
 from streamseg.utterance import Cuts, Units, Utterance
 
 
@@ -22,7 +22,7 @@ class Metric:
     def __init__(self, score: str = "token_fscore") -> None:
         check_choice("score", score, SCORE_NAMES)
         self.score = score
-        self._tally = Tally()
+        self._tally = SlidingTally()
 
     @property
     def bigger_is_better(self) -> bool:

@@ -1,21 +1,51 @@
 """Running totals, and the stage that keeps them."""
 
-from collections import deque
+import sys
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from operator import add, sub
 
-from streamseg.errors import check_number
+from streamseg.errors import StreamsegError, check_number
 from streamseg.metrics.counts import Counts, count
 from streamseg.metrics.scores import Scores
 from streamseg.prediction import Segmented
 from streamseg.stream import Stage
-from streamseg.utterance import Units, split
+from streamseg.utterance import Units
 
 Positions = Sequence[int]
 
 
+class _Speller(dict[str, str]):
+    """Spells words with one character for each unit: such keys are small and quick to hash."""
+
+    _latest: tuple[object, object, str, list[str]] = (None, None, "", [])
+
+    def __missing__(self, unit: str) -> str:
+        if len(self) > sys.maxunicode:
+            raise StreamsegError(f"the text has over {sys.maxunicode:,} distinct units, the limit")
+        return self.setdefault(unit, chr(len(self)))
+
+    def words(self, units: Units, gold: Positions, cuts: Positions) -> tuple[list[str], list[str]]:
+        """The gold and the predicted words. Learners share an utterance, so the last is kept."""
+        last_units, last_gold, text, right = self._latest
+        if units is not last_units or gold is not last_gold:
+            text = "".join([self[unit] for unit in units])
+            right = _slices(text, gold)
+            self._latest = units, gold, text, right
+        return right, _slices(text, cuts)
+
+
+def _slices(text: str, cuts: Positions) -> list[str]:
+    words, start = [], 0
+    for cut in cuts:
+        words.append(text[start:cut])
+        start = cut
+    words.append(text[start:])
+    return words
+
+
 class Tally:
-    """The scores of the predictions added so far, or of the last ``window`` of them.
+    """The scores of the predictions added so far.
 
     >>> tally = Tally()
     >>> _ = tally.add(("a", "b", "c"), gold=(1,), cuts=(1, 2))
@@ -23,30 +53,47 @@ class Tally:
     0.4
     """
 
-    def __init__(self, window: int | None = None) -> None:
-        self._window = window
-        self._recent: deque[tuple[Units, Positions, Positions]] = deque()
-        self._totals = Counts()
-        self._gold: dict[Units, int] = {}
-        self._predicted: dict[Units, int] = {}
+    def __init__(self, speller: _Speller | None = None) -> None:
+        self._speller = _Speller() if speller is None else speller
+        self._totals: Sequence[int] = Counts()
+        self._gold: set[str] = set()
+        self._predicted: set[str] = set()
         self._shared = 0
 
     def add(self, units: Units, gold: Positions, cuts: Positions) -> Counts:
         """Add a prediction, and give its own counts."""
         counts = count(len(units), gold, cuts)
-        self._totals = Counts._make(map(add, self._totals, counts))
-        for own, other, ends in (
-            (self._gold, self._predicted, gold),
-            (self._predicted, self._gold, cuts),
-        ):
-            start = 0
-            for end in (*ends, None):
-                word = units[start:end]
-                tokens = own.get(word, 0)
-                own[word] = tokens + 1
-                if not tokens and word in other:
-                    self._shared += 1
-                start = end  # type: ignore[assignment]
+        self._totals = tuple(map(add, self._totals, counts))
+        right, found = self._speller.words(units, gold, cuts)
+        if not self._gold.issuperset(right):
+            self._meet(right, self._gold, self._predicted)
+        if not self._predicted.issuperset(found):
+            self._meet(found, self._predicted, self._gold)
+        return counts
+
+    def _meet(self, words: list[str], own: set[str], other: set[str]) -> None:
+        for word in words:
+            if word not in own:
+                own.add(word)
+                self._shared += word in other
+
+    def scores(self) -> Scores:
+        return Scores(self._totals, (self._shared, len(self._predicted), len(self._gold)))
+
+
+class SlidingTally(Tally):
+    """A tally that can take predictions back, and does so with all but the last ``window``."""
+
+    def __init__(self, window: int | None = None, speller: _Speller | None = None) -> None:
+        super().__init__(speller)
+        self._window = window
+        self._recent: deque[tuple[Units, Positions, Positions]] = deque()
+        self._tokens: tuple[Counter[str], Counter[str]] = Counter(), Counter()
+
+    def add(self, units: Units, gold: Positions, cuts: Positions) -> Counts:
+        counts = super().add(units, gold, cuts)
+        for tokens, words in zip(self._tokens, self._speller.words(units, gold, cuts)):
+            tokens.update(words)
         if self._window:
             self._recent.append((units, gold, cuts))
             if len(self._recent) > self._window:
@@ -55,19 +102,17 @@ class Tally:
 
     def remove(self, units: Units, gold: Positions, cuts: Positions) -> None:
         """Take back a prediction that was added."""
-        self._totals = Counts._make(map(sub, self._totals, count(len(units), gold, cuts)))
-        for own, other, ends in (
-            (self._gold, self._predicted, gold),
-            (self._predicted, self._gold, cuts),
+        self._totals = tuple(map(sub, self._totals, count(len(units), gold, cuts)))
+        sides = ((self._gold, self._predicted), (self._predicted, self._gold))
+        for (own, other), tokens, words in zip(
+            sides, self._tokens, self._speller.words(units, gold, cuts)
         ):
-            for word in split(units, ends):
-                own[word] -= 1
-                if not own[word]:
-                    del own[word]
+            for word in words:
+                tokens[word] -= 1
+                if not tokens[word]:
+                    del tokens[word]
+                    own.remove(word)
                     self._shared -= word in other
-
-    def scores(self) -> Scores:
-        return Scores(self._totals, (self._shared, len(self._predicted), len(self._gold)))
 
 
 class Score(Stage):
@@ -83,16 +128,29 @@ class Score(Stage):
         self.window = window
 
     def __call__(self, stream: Iterable[Segmented]) -> Iterator[Segmented]:
+        speller = _Speller()
         tallies: dict[object, tuple[Tally, Tally | None]] = {}
-        for step in stream:
-            series = step.series
+        for utterance, cuts, track, index, seen, unseen, repeat, fold, _, _, _ in stream:
+            series = track if repeat is None else (track, repeat, fold)
             if series not in tallies:
-                tallies[series] = Tally(), Tally(self.window) if self.window else None
-            whole, recent = tallies[series]
-            units, gold = step.utterance[:2]
+                recent = SlidingTally(self.window, speller) if self.window else None
+                tallies[series] = Tally(speller), recent
+            whole, window = tallies[series]
             counts = None
-            if gold is not None:
-                counts = whole.add(units, gold, step.cuts)
-                if recent:
-                    recent.add(units, gold, step.cuts)
-            yield Segmented(*step[:8], counts, whole.scores(), recent.scores() if recent else None)
+            if (gold := utterance.gold) is not None:
+                counts = whole.add(utterance.units, gold, cuts)
+                if window:
+                    window.add(utterance.units, gold, cuts)
+            yield Segmented(
+                utterance,
+                cuts,
+                track,
+                index,
+                seen,
+                unseen,
+                repeat,
+                fold,
+                counts,
+                whole.scores(),
+                window.scores() if window else None,
+            )

@@ -41,7 +41,6 @@ class Buffered(Protocol):
 
     def _records(
         self,
-        learner: Learner,
         utterances: Sequence[Utterance],
         predictions: Sequence[Sequence[int]],
         places: Sequence[int],
@@ -61,7 +60,7 @@ class Buffered(Protocol):
                 self.track,
                 index,
                 seen,
-                learner.unseen_gaps(utterance.units),
+                getattr(cuts, "unseen_gaps", None),
                 repeat,
                 fold,
             )
@@ -87,4 +86,4 @@ class Whole(Buffered):
     def _run(self, utterances: list[Utterance], places: range) -> Iterable[Segmented]:
         predictions = self._fit(self.learner, utterances)
         check_trained(self.learner, utterances)
-        return self._records(self.learner, utterances, predictions, places, self.fed)
+        return self._records(utterances, predictions, places, self.fed)

@@ -20,7 +20,7 @@ from streamseg.stream import Stage
 from streamseg.textfiles import StrPath
 from streamseg.version import __version__
 
-_BATCH_ROWS = 4096
+_BATCH_ROWS = 2048
 _BATCH_SECONDS = 2.0
 _META_TYPES = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
 _NO_COUNTS = (0,) * len(Counts._fields)

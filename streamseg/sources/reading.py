@@ -64,6 +64,11 @@ class Corpus:
     def is_chat(self) -> bool:
         return self._chat is not None
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether it is all in files, and no part comes through a pipe."""
+        return all(file.path != "-" and Path(file.path).is_file() for file in self.files)
+
     def paths(self) -> list[str]:
         """Every file that shapes the stream: for checksums, and to keep outputs off them."""
         names = [
@@ -171,7 +176,7 @@ class Corpus:
 
     def _again(self) -> Iterator[Utterance]:
         """A pass of its own, from which onsets are learned."""
-        if not all(file.path != "-" and Path(file.path).is_file() for file in self.files):
+        if not self.is_stored:
             raise StreamsegError(
                 "the text marks no syllables, and onsets cannot be learned from standard input or"
                 " a pipe; give a file, or --onsets FILE"

@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -99,14 +99,28 @@ def read_text(
 ) -> Iterator[Utterance]:
     """The utterances of a file, or of standard input for ``-``, in phones.
 
-    A line's end closes its last word. Whether a file has syllable tags is settled by its first
-    lines; standard input is held back for that only with ``need_syllables``.
+    Standard input is held back to look for syllable tags only with ``need_syllables``.
     """
-    source = STDIN if path == "-" else str(path)
-    meta = meta or {}
-    lines = read_lines(path)
+    source, patient = (STDIN, need_syllables) if path == "-" else (str(path), True)
+    return parse_text(read_lines(path), source, separators, meta, await_syllables=patient)
+
+
+def parse_text(
+    lines: Iterable[tuple[int, str]],
+    source: str,
+    separators: Separators = TAGS,
+    meta: Mapping[str, Any] | None = None,
+    *,
+    await_syllables: bool = True,
+) -> Iterator[Utterance]:
+    """The utterances of numbered lines, none of them blank.
+
+    A line's end closes its last word. Whether the text marks syllables is settled by its first
+    lines, or without ``await_syllables`` by those so far.
+    """
+    meta, lines = meta or {}, iter(lines)
     syllable_tag = separators.syllable
-    awaited = syllable_tag if need_syllables or path != "-" else None
+    awaited = syllable_tag if await_syllables else None
     head = _look_ahead(lines, source, separators, awaited)
     has_syllables = bool(syllable_tag and any(syllable_tag in line for _, line in head))
     # Words recur, so each is parsed once. With no word separator there are only whole lines.

@@ -91,6 +91,30 @@ class Tee(Stage):
             yield record
 
 
+class ReadAhead(Stage):
+    """Pull ``n`` records at a time, and pass them on one by one.
+
+    The stages on either side then work in bursts, and stay in the processor's caches. Records
+    that came before an error are passed on before it is raised.
+    """
+
+    def __init__(self, n: int) -> None:
+        self.n = n
+
+    def __call__(self, stream: Iterable[Any]) -> Iterator[Any]:
+        stream = iter(stream)
+        while True:
+            burst: list[Any] = []
+            try:
+                burst += islice(stream, self.n)
+            except BaseException:
+                yield from burst
+                raise
+            yield from burst
+            if len(burst) < self.n:
+                return
+
+
 class Mix(Stage):
     """Interleave the stream with ``others``, as in bilingual input.
 

@@ -29,9 +29,10 @@ _LISTS: dict[str, tuple[Any, ...]] = {
     "seeds": (0,),
     "sample": (None,),
     "take": (None,),
+    "only": (),
 }
 _READING = {one.name: one.default for one in fields(ReadOptions) if one.name != "unit"}
-_SHARED = (*_LISTS, "shuffle", "count_by", "by", "each", *_READING)
+_SHARED = (*_LISTS, "inputs", "shuffle", "count_by", "by", "each", *_READING)
 _RESERVED = (*CONDITIONS, *SCORE_NAMES, "group", "seed", "status", "error", "file", "utterances")
 
 
@@ -49,6 +50,7 @@ class Arm:
     seeds: tuple[int, ...]
     sample: tuple[int | str | None, ...]
     take: tuple[int | None, ...]
+    only: tuple[str, ...]
     shuffle: bool
     count_by: str
     by: str | None
@@ -174,6 +176,8 @@ def _check_item(key: str, item: Any, folder: Path) -> None:
             protocol.build(built)
     elif key == "protocols":
         parse_protocol(_typed(item, str, "text"))
+    elif key == "only":
+        _typed(item, str, "text")
     elif key == "units":
         check_choice("a unit", item, ("phone", "syllable"))
     elif (key, item) != ("sample", SMALLEST):
@@ -214,7 +218,7 @@ def _arm(
     path: StrPath, folder: Path, where: str, own: dict[str, Any], shared: dict[str, Any]
 ) -> Arm:
     with blame(path, where):
-        _check_keys(shared | own, (*_SHARED, "name", "inputs", "labels"), ("inputs", "learners"))
+        _check_keys(shared | own, (*_SHARED, "name", "labels"), ("inputs", "learners"))
     values: dict[str, Any] = {
         "labels": {},
         "shuffle": False,
@@ -231,6 +235,8 @@ def _arm(
     arm = Arm(reading=reading, **values)
     if arm.by and arm.each:
         raise InputError(path, None, f"{where}: by and each cannot be combined")
+    if arm.only and not arm.by:
+        raise InputError(path, None, f"{where}: only lists values of by, which is not set")
     with blame(path, f"{where}, protocols"):
         for text in arm.learners:
             learner, has_own = parse_learner(located(text, folder))

@@ -7,7 +7,7 @@ from typing import Any
 
 from streamseg.analysis.corpus import CorpusStatistics
 from streamseg.errors import StreamsegError
-from streamseg.metrics import Score, Scoreboard
+from streamseg.metrics import Scoreboard
 from streamseg.outputs import replacing
 from streamseg.results import WriteArrow
 from streamseg.results.reader import read_metadata
@@ -39,7 +39,7 @@ def run_cell(job: Job) -> Row:
         return board.row(board.tracks[0], job.settings.reading.unit)
 
     writer = WriteArrow(job.path, config, run.checksums, lambda: run.notes() | {"scores": scores()})
-    deque((Score() | Tee(board.add) | writer)(run.predictions()), maxlen=0)
+    deque((Tee(board.add) | writer)(run.steps()), maxlen=0)
     return scores()
 
 

@@ -77,7 +77,9 @@ def _parts(study: Study, arm: Arm) -> Iterator[_Part]:
             continue
         groups = corpus.groups(by)
         top = os.path.commonpath([Path(name).parent for name in groups]) if arm.each else ""
-        for value in groups:
+        if absent := set(arm.only).difference(groups):
+            raise StreamsegError(f"only: no {by} is {absent.pop()!r}")
+        for value in arm.only or groups:
             part = corpus.only(by, value)
             name = Path(value).relative_to(top).as_posix() if arm.each else value
             yield _Part(arm, part, value, part.shared_meta() | columns | {"group": name})

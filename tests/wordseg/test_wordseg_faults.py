@@ -20,7 +20,6 @@ TAGGED = "a b ;eword c ;eword\n"
         ("ag -U 3 -m 0", "--anneal-iterations"),
         ("ag --category Word", "--category"),
         ("ag --grammar missing", "--grammar"),
-        ("ag --tempdir missing", "--tempdir"),
         ("ag -n 10 --ignore-first-parses 11", "--ignore-first-parses"),
         ("baseline -P 1.5", "--probability: must be from 0 to 1"),
         ("baseline -P nan", "--probability: must be from 0 to 1"),

@@ -79,7 +79,7 @@ def test_diphones(wordseg):
     [
         ("baseline -l syllable", WORDS, "--level has no effect"),
         ("dibs -t gold -b 0.2", TRAIN, "--pboundary has no effect"),
-        ("puddle -F", WORDS, "results differ"),
+        ("ag -n 2 --tempdir .", WORDS, "--tempdir has no effect"),
         ("puddle -w 3", WORDS, "results differ"),
         ("ag -n 2 -P", WORDS, "--predictive-parse-filter has no effect"),
         ("ag -n 2 -m 5", WORDS, "--anneal-iterations has no effect"),
@@ -134,7 +134,7 @@ def test_ag_saves_a_grammar_that_it_can_read(wordseg):
     flags = "--nruns 2 -n 20 -r 1"
     segmented = wordseg(f"ag {flags} --save-grammar-to saved", WORDS).stdout
     assert Path("saved").read_text().endswith("1 1 Phoneme -->s\n1 1 Phoneme -->t\n")
-    again = wordseg(f"ag {flags} --grammar saved --save-grammar-to copy --tempdir .", WORDS)
+    again = wordseg(f"ag {flags} --grammar saved --save-grammar-to copy", WORDS)
     assert again.stdout == segmented
     assert Path("copy").read_text() == Path("saved").read_text()
     error = wordseg("ag --grammar saved", "d o g\nd z\n", code=1).stderr

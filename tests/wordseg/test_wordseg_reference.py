@@ -10,6 +10,7 @@ SAME = {
     "baseline-p1": "baseline -P 1",
     **{f"tp-{d}-absolute": f"tp -d {d} -t absolute" for d in ("ftp", "btp", "mi")},
     "puddle-w2-5folds": "puddle -w 2 -f 5",
+    "puddle-w2-byfreq-5folds": "puddle -F",
     "puddle-w2-online": "puddle -f 1",
 }
 SAME_ON_PHONES = {f"dibs-{kind}": f"dibs -t {kind} -T tags" for kind in ("gold", "phrasal")}

@@ -49,7 +49,7 @@ def add_flags(parser: Parser) -> None:
         "--category", default="Colloc0", help="The category that is a word (default Colloc0)."
     )
     parser.writes("--save-grammar-to", help="Write the rules that were used here.")
-    parser.add_argument("--tempdir", metavar="FOLDER", help="Put temporary files here.")
+    parser.add_argument("--tempdir", metavar="FOLDER", help="No temporary file is made.")
     for names, kind, default, text in _NUMBERS:
         stated = "" if default is None else f" Default: {default:g}."
         parser.add_argument(
@@ -124,8 +124,7 @@ def run(call: Call) -> None:
 
     flags = call.flags
     call.moot("--debug", "--predictive-parse-filter", when="on this sampler, nor on any result")
-    if flags.tempdir and not Path(flags.tempdir).is_dir():
-        call.refuse(f"--tempdir {flags.tempdir} is not a folder")
+    call.moot("--tempdir", when="here: no temporary file is made")
     anneals = flags.tstart != flags.tstop
     if not anneals:
         call.moot("--anneal-iterations", when="while -U and -t are the same")
@@ -150,7 +149,7 @@ def run(call: Call) -> None:
         seed=call.seed(flags.randseed),
         threads=flags.njobs if flags.njobs > 0 else None,
     )
-    utterances = segment_prepared(call, learner, scratch=flags.tempdir)
+    utterances = segment_prepared(call, learner)
     if flags.save_grammar_to:
         rules = (
             Text.read(flags.grammar).lines if flags.grammar else unigram_grammar_lines(utterances)

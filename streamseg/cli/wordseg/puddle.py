@@ -24,7 +24,7 @@ def add_flags(parser: Parser) -> None:
         metavar="N",
         help="The units in a known beginning or ending (default 2).",
     )
-    parser.switch("-F", "--by-frequency", help="Try the most frequent word, not the shortest.")
+    parser.switch("-F", "--by-frequency", help="Try the most frequent words first.")
 
 
 def run(call: Call) -> None:
@@ -35,8 +35,6 @@ def run(call: Call) -> None:
     flags = call.flags
     if flags.train_file and (given := call.changed("--nfolds", "--njobs")):
         call.refuse(f"{given[0]} cannot be combined with --train-file, which makes no folds")
-    if flags.by_frequency:
-        call.warn("with -F, results differ from WordSeg's, which goes on to try longer words")
     if flags.window > 2:
         call.warn("with -w above 2, results differ from WordSeg's, which pads out short words")
     learner = Puddle(flags.window, flags.by_frequency)

@@ -35,18 +35,18 @@ def trained(
 
 
 def segment_prepared(
-    call: Call, learner: Learner, untrained: Protocol | None = None, scratch: str | None = None
+    call: Call, learner: Learner, untrained: Protocol | None = None
 ) -> list[Utterance]:
     """Output the input segmented: after any training file, else by ``untrained`` or `Whole`.
 
     It gives all the utterances that it read.
     """
     text = Text.read(call.flags.input)
-    test = text.utterances(scratch=scratch)
+    test = text.utterances()
     train = []
     protocol = untrained or Whole(learner)
     if call.flags.train_file:
-        train = Text.read(call.flags.train_file).utterances(scratch=scratch)
+        train = Text.read(call.flags.train_file).utterances()
         protocol = trained(call, learner, train, test)
     call.output(text.rewritten(segment(call, protocol, test)))
     return train + test
