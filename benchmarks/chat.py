@@ -3,30 +3,22 @@
 STREAMSEG_SHARED=FOLDER python benchmarks/chat.py
 """
 
-import os
-import subprocess
 import sys
 import time
 from collections import Counter
 from pathlib import Path
 
+from measure import STREAMSEG, measure, shared, verdict
+
 from streamseg.sources.reading import read
 
-DATA = Path(os.environ["STREAMSEG_SHARED"]) / "data"
-SECONDS, MEGABYTES = 60, 1000
+DATA = shared() / "data"
 
 
-def measure(name: str, *arguments: object) -> bool:
-    """Run ``streamseg run``, and say whether it kept within the limits."""
-    command = [Path(sys.executable).with_name("streamseg"), "run", *map(str, arguments)]
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    cpu = usage.ru_utime + usage.ru_stime
-    print(f"{name}: {seconds:.1f} s ({cpu:.1f} s of CPU), {megabytes:.0f} MB, status {status}")
-    return status == 0 and seconds < SECONDS and megabytes < MEGABYTES
+def within_limits(name: str, *arguments: object) -> bool:
+    cost = measure(STREAMSEG, "run", *arguments)
+    quick = verdict(f"{name}, s", cost.seconds, most=60)
+    return verdict(f"{name}, MB", cost.megabytes, most=1000) and quick
 
 
 def compare_counts(child: str, **options: object) -> None:
@@ -52,9 +44,9 @@ def main() -> int:
     naima = DATA / "providence/cha/Naima", "--language", "en-us", "-l", "puddle", "-l", "tp"
     ko = DATA / "korean-ko", "--language", "ko", "--speakers", "MOT", "-l", "tp"
     within = [
-        measure("Naima, phones", *naima),
-        measure("Naima, syllables", *naima, "--unit", "syllable"),
-        measure("Ko, syllables", *ko, "--unit", "syllable"),
+        within_limits("Naima, phones", *naima),
+        within_limits("Naima, syllables", *naima, "--unit", "syllable"),
+        within_limits("Ko, syllables", *ko, "--unit", "syllable"),
     ]
     start = time.process_time()
     count = sum(1 for _ in read(ko[0], language="ko", korean="phonetic", unit="syllable"))

@@ -3,9 +3,10 @@
 STREAMSEG_SHARED=FOLDER python benchmarks/korean_pronunciation.py [TABLE]
 """
 
-import os
 import sys
 from pathlib import Path
+
+from measure import shared
 
 from streamseg.phonology import Korean
 from streamseg.textfiles import read_table
@@ -32,5 +33,5 @@ def main(table: Path) -> int:
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         sys.exit(main(Path(sys.argv[1])))
-    data = Path(os.environ["STREAMSEG_SHARED"]) / "data"
+    data = shared() / "data"
     sys.exit(main(data / "korean-pronunciation" / "standard-examples.tsv"))
