@@ -1,0 +1,75 @@
+"""The example scripts, on a few of the real transcripts."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def run(script, *arguments):
+    done = subprocess.run(
+        [sys.executable, EXAMPLES / script, *arguments], capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def data(shared, write, tmp_path):
+    """The data folder in small."""
+    index = (shared / "data/providence/index.tsv").read_text().splitlines(keepends=True)
+    write(
+        "data/providence/index.tsv",
+        "".join(x for x in index if re.search("file|nai0[24]|eth01", x)),
+    )
+    for name in ("providence/tags", "providence/ortho", "cdi"):
+        (tmp_path / "data" / name).symlink_to(shared / "data" / name)
+    for age in ("08", "13", "27"):
+        first = min((shared / "data/korean-ko" / age).iterdir())
+        tiers = re.split(r"\n(?=\*)", first.read_text(encoding="utf-8"))
+        kept = [t for n, t in enumerate(tiers) if n % 15 == 0 or re.search("starts|ends|@End", t)]
+        write(f"data/korean-ko/{age}/{first.name}", "\n".join(kept))
+    return tmp_path / "data"
+
+
+def test_development(shared, tmp_path):
+    printed = run("development.py", shared / "data/providence/cha/Naima/nai01.cha", tmp_path)
+    assert "phocus: mommy found" in printed
+    assert "Mommy" in (tmp_path / "development.html").read_text(encoding="utf-8")
+
+
+def test_cdi_comparison(data, tmp_path):
+    assert (
+        len(
+            re.findall(
+                r"\d+ months, \d{3} words: R² 0\.\d+", run("cdi_comparison.py", data, tmp_path)
+            )
+        )
+        == 22
+    )
+
+
+def test_saffran():
+    found = dict(re.findall(r"(\w+), word against part-word: ([\d.]+)", run("saffran.py")))
+    assert float(found["tp"]) == 1 and float(found["baseline"]) == pytest.approx(0.5, abs=0.05)
+
+
+def test_own_learner():
+    assert float(run("own_learner.py").split()[-1]) > 0.3
+
+
+def test_wordseg_paper(data, tmp_path):
+    printed = run("wordseg_paper.py", data, tmp_path, "--without-ag")
+    assert printed.count("\n| `") == 7 and "of the variance" in printed
+    assert (tmp_path / "naima-growth.png").exists()
+
+
+def test_korean_study(data, tmp_path):
+    printed = run("korean_study.py", data, tmp_path)
+    assert all(
+        f"| {row} |" in printed for row in ("ADS phonetic word", "phonemic, phrase", "voicing")
+    )

@@ -1,0 +1,124 @@
+"""Real processes that are interrupted, killed, or denied disk space."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from factories import tagged
+
+import streamseg as ss
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
+
+SLOW = """
+import time
+from streamseg.learners import Puddle
+
+class Slow(Puddle):
+    def step(self, x, y=None):
+        time.sleep(0.0005)
+        return super().step(x)
+"""
+
+
+@pytest.fixture
+def earlier(tmp_path, monkeypatch, write, cli):
+    """The bytes of a result that is there already."""
+    monkeypatch.chdir(tmp_path)
+    write("slow.py", SLOW)
+    write("long.txt", tagged(500) * 20)
+    cli("run", "long.txt", "--take", 5, "-l", "tp", "-o", "r.arrow")
+    return Path("r.arrow").read_bytes()
+
+
+def start(*arguments, **more):
+    return subprocess.Popen(
+        [sys.executable, "-m", "streamseg", *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        **more,
+    )
+
+
+def until(condition, process):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def has_rows(path="r.arrow.partial"):
+    try:
+        return len(ss.read_results(path, partial=True).table)
+    except ss.InputError:
+        return 0
+
+
+@pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (9, -9)])
+def test_a_stopped_run_keeps_the_earlier_result_and_its_own_rows(cli, earlier, number, code):
+    with start("run", "long.txt", "-l", "slow.Slow", "-o", "r.arrow") as process:
+        until(has_rows, process)
+        assert (
+            "another run is writing"
+            in cli("run", "long.txt", "-l", "tp", "-o", "r.arrow", code=1).stderr
+        )
+        process.send_signal(number)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == code
+    assert Path("r.arrow").read_bytes() == earlier
+    assert "did not finish" in cli("export", "r.arrow.partial", "-o", "x.csv", code=1).stderr
+    rows = ss.read_results("r.arrow.partial", partial=True).table
+    assert rows["index"].to_pylist() == list(range(len(rows))) != []
+    cli("run", "long.txt", "--take", 9, "-l", "tp", "-o", "r.arrow")
+    assert len(ss.read_results("r.arrow").table) == 9 and not Path("r.arrow.partial").exists()
+
+
+def test_a_full_disk(earlier):
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (700_000, 700_000))
+
+    with start("run", "long.txt", "-l", "tp", "-o", "r.arrow", preexec_fn=limit) as process:
+        assert process.stderr.read() == "Error: r.arrow: File too large\n"
+    assert Path("r.arrow").read_bytes() == earlier
+    assert 0 < has_rows() < 10_000
+
+
+def test_bad_input_late_in_the_stream(cli, earlier, write):
+    write("bad.txt", tagged(50).encode() + b"\xff ;eword\n")
+    assert "bad.txt, line 51" in cli("run", "bad.txt", "-l", "tp", "-o", "r.arrow", code=1).stderr
+    assert Path("r.arrow").read_bytes() == earlier and has_rows() == 50
+
+
+def test_ctrl_c_saves_the_checkpoint(cli, earlier):
+    with start(
+        "run", "long.txt", "-l", "slow.Slow", "-o", "r.arrow", "--checkpoint", "c"
+    ) as process:
+        until(has_rows, process)
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read() == "Interrupted.\n"
+    assert process.returncode == 130 and Path("r.arrow").read_bytes() == earlier
+    resumed = cli("run", "--resume", "c", "-l", "slow.Slow", "--json")
+    unbroken = cli("run", "long.txt", "-l", "puddle", "--json")
+    assert json.loads(resumed.stdout.replace("slow.Slow", "puddle")) == json.loads(unbroken.stdout)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, 9])
+def test_a_stopped_grid_keeps_its_cells_and_leaves_no_worker(cli, earlier, write, number):
+    write(
+        "s.toml", 'learners = ["tp", "slow.Slow"]\ntake = 5000\n[[corpus]]\ninputs = "long.txt"\n'
+    )
+    with start("grid", "s.toml", "-o", "out", "--workers", 1, start_new_session=True) as process:
+        until(lambda: list(Path("out/cells").glob("*Slow*.partial")), process)
+        os.kill(process.pid, number)
+        # The workers hold this pipe too, so it closes only when they have gone.
+        assert "Traceback" not in process.stderr.read()
+    assert len(list(Path("out/cells").glob("*.arrow"))) == 1
+    assert "1 cells run, 1 skipped" in cli("grid", "s.toml", "-o", "out").stderr

@@ -1,0 +1,203 @@
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from factories import tagged
+
+import streamseg as ss
+from streamseg.study import compare
+
+STUDY = """
+learners = ["baseline", "tp", "puddle@rotate:k=2"]
+units = ["phone", "syllable"]
+protocols = ["whole", "online"]
+
+[[corpus]]
+name = "toy"
+inputs = ["m.csv"]
+each = true
+
+[[compare]]
+column = "unit"
+a = "syllable"
+b = "phone"
+"""
+
+TROUBLE = """
+import os, pathlib, time
+from streamseg.learners import TP
+
+class Raises(TP):
+    def step(self, x): raise ZeroDivisionError("my own bug")
+
+class Dies(TP):
+    def step(self, x): os._exit(1)
+
+class Waits(TP):
+    def step(self, x):
+        pathlib.Path(f"busy-{os.getpid()}").touch()
+        while not os.path.exists("go"):
+            time.sleep(0.02)
+        return super().step(x)
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch, write):
+    monkeypatch.chdir(tmp_path)
+    for seed, name in enumerate("abc"):
+        write(f"{name}.txt", tagged(40 + 10 * seed, seed))
+    write("m.csv", "file,child\na.txt,Al\nb.txt,Al\nc.txt,Bo\n")
+    write("s.toml", STUDY)
+    write("trouble.py", TROUBLE)
+
+
+def test_a_study(cli, write):
+    assert "30 cells, 30 to run" in cli("grid", "s.toml", "-o", "out", "--dry-run").stdout
+    assert not Path("out").exists()
+    cli("grid", "s.toml", "-o", "out", "--workers", 2)
+    summary = pd.read_csv("out/summary.csv")
+    cell = summary.query(
+        "group == 'c.txt' and unit == 'syllable' and learner == 'tp' and protocol == 'whole'"
+    ).iloc[0]
+    (alone,) = json.loads(
+        cli("run", "c.txt", "--unit", "syllable", "-l", "tp@whole", "--json").stdout
+    )
+    stored = ss.read_results(Path("out", cell["file"])).scores()[0]
+    assert (
+        pytest.approx(cell["token_fscore"]) == alone["token_fscore"] == stored["token_fscore"]
+        and cell["child"] == "Bo"
+    )
+    assert pd.read_csv("out/statistics.csv")["utterances"].tolist() == [40, 50, 60] * 2
+    means = pd.read_csv("out/means.csv")["mean"].to_numpy()
+    assert pd.read_csv("out/differences.csv")["mean"].to_numpy() == pytest.approx(
+        means[5:] - means[:5]
+    )
+    assert Path("out/dots.png").stat().st_size > 10_000
+
+    cli("grid", "s.toml", "-o", "one", "--workers", 1)
+    assert Path("one/summary.csv").read_bytes() == Path("out/summary.csv").read_bytes()
+    assert "0 cells run, 30 skipped" in cli("grid", "s.toml", "-o", "out").stderr
+    assert Path("one/summary.csv").read_bytes() == Path("out/summary.csv").read_bytes()
+
+    def waiting():
+        return cli("grid", "s.toml", "-o", "out", "--dry-run").stdout.splitlines()[-1]
+
+    write("a.txt", tagged(41))
+    assert waiting() == "30 cells, 10 to run."
+    write("m.csv", "file,child\na.txt,Al\nb.txt,Al\nc.txt,Cy\n")
+    assert waiting() == "30 cells, 20 to run."
+    write("s.toml", "shuffle = true" + STUDY)
+    assert waiting() == "30 cells, 30 to run."
+
+
+def test_a_failed_cell_loses_no_other(cli, write):
+    write(
+        "s.toml",
+        'learners = ["trouble.Dies", "tp", "trouble.Raises", "dibs"]\n[[corpus]]\ninputs = "a.txt"',
+    )
+    messages = cli("grid", "s.toml", "-o", "out", "--workers", 1, code=1).stderr
+    assert "ZeroDivisionError: my own bug" in messages and "process died" in messages
+    assert pd.read_csv("out/summary.csv")["status"].tolist() == ["failed", "done"] * 2
+
+
+def test_matched_samples_prefixes_and_labels(cli, write):
+    write(
+        "studies/s.toml",
+        '\ufefflearners = ["tp"]\r\nseeds = [0, 1, 2]\r\n'
+        'sample = "smallest"\r\ntake = [10, 100]\r\n'
+        '[[corpus]]\ninputs = "a.txt"\nlabels = {size = "small"}\n'
+        '[[corpus]]\ninputs = ["b.txt", "c.txt"]\nlabels = {size = "big"}\n'
+        '[[compare]]\ncolumn = "size"\na = "big"\nb = "small"\n',
+    )
+    cli("grid", "studies/s.toml", "-o", "out", "--data", ".")
+    summary = pd.read_csv("out/summary.csv")
+    assert summary["utterances"].tolist() == ([10] * 3 + [40] * 3) * 2
+    assert summary["token_fscore"][9:].nunique() == 3
+    assert pd.read_csv("out/differences.csv")[["take", "n"]].to_numpy().tolist() == [
+        [10, 3],
+        [100, 3],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("learners", "lerners", "unknown key 'lerners' (did you mean 'learners'?)"),
+        ("each =", "eech =", "corpus 'toy': unknown key 'eech'"),
+        ("each = true", 'each = "yes"', "each: expected true or false"),
+        ("each = true", 'by = "age"', "cannot group by 'age'"),
+        ("each = true", "seeds = [-1]", "seeds: each must be"),
+        ("each = true", 'gold = "phrases"', "gold must be one of"),
+        ("each = true", 'vowels = "v.txt"', "vowels: no such file"),
+        ('"tp"', '"tp:mesure=mi"', "learners: tp:mesure=mi: unknown parameter"),
+        ('"tp"', '"ag"', "protocols: online: AdaptorGrammar is a batch learner"),
+        ('"tp"', '"baseline"', "learners: 'baseline' is listed twice"),
+        ('"whole"', '"rotate:k=0"', "k must be"),
+        ('["phone",', '["phones",', "units: a unit must be"),
+        ("m.csv", "z.csv", "inputs: no such file"),
+        ('a = "syllable"', 'a = "word"', "compare: no cell has the unit 'word'"),
+        ('"toy"', "“toy”", "line 7"),
+    ],
+)
+def test_mistakes_are_named_before_any_cell_runs(cli, write, old, new, message):
+    write("s.toml", STUDY.replace(old, new))
+    assert message in cli("grid", "s.toml", "-o", "out", code=1).stderr
+    assert not Path("out").exists()
+
+
+def test_intervals_resample_transcripts_not_seeds():
+    rows = [
+        {"corpus": "c", "group": g, "seed": s, "f": float(g)} for g in range(40) for s in range(5)
+    ]
+    (mean,) = compare.means(rows, ["corpus"], "f")
+    assert (mean["n"], mean["mean"]) == (40, 19.5)
+    assert mean["high"] - mean["low"] == pytest.approx(2 * 1.96 * 11.54 / 40**0.5, rel=0.1)
+
+
+def test_dask_with_a_worker_killed(cli, write):
+    write(
+        "s.toml",
+        'learners = ["trouble.Waits", "puddle"]\n[[corpus]]\ninputs = "m.csv"\neach = true',
+    )
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            process = stack.enter_context(
+                subprocess.Popen([sys.executable, "-m", *arguments], **quiet)
+            )
+            stack.callback(process.kill)
+            return process
+
+        def until(condition):
+            deadline = time.monotonic() + 120
+            while not condition():
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+
+        start("dask", "scheduler", *local, "--port", "0", "--scheduler-file", "scheduler.json")
+        until(
+            lambda: (
+                Path("scheduler.json").exists() and "}" in Path("scheduler.json").read_text()[-2:]
+            )
+        )
+        address = json.loads(Path("scheduler.json").read_text())["address"]
+        workers = [
+            start("dask", "worker", address, *local, "--nthreads", "1", "--no-nanny")
+            for _ in range(2)
+        ]
+        grid = start("streamseg", "grid", "s.toml", "-o", "out", "--scheduler", address)
+        until(lambda: all(Path(f"busy-{worker.pid}").exists() for worker in workers))
+        workers[0].kill()
+        workers[0].wait()
+        Path("go").touch()
+        assert grid.wait(120) == 0
+    cli("grid", "s.toml", "-o", "local")
+    assert Path("out/summary.csv").read_bytes() == Path("local/summary.csv").read_bytes()
