@@ -70,7 +70,7 @@ def online() -> bool:
 
 def batch() -> bool:
     scores = [
-        run(*BRENT, "-l", f"ag:grammar={grammar},sweeps=500").token_fscore
+        run(*BRENT, "-l", f"ag:grammar={grammar},sweeps=250").token_fscore
         for grammar in ("colloc3-syll", "function-words")
     ]
     return scores[0] >= 0.87 and scores[1] >= 0.90

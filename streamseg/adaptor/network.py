@@ -17,7 +17,8 @@ from streamseg.errors import InputError
 
 MAX_STATES = 4_000
 """For one part. It bounds the chart: 8 bytes for each state and unit."""
-MAX_EDGES = 200_000
+MAX_SYMBOLS = 1_000_000
+"""Children of rules, counted at every place where the rule can be used."""
 
 # The kinds of edge. Only the last two take up units.
 SKIP = 0  # nothing happens
@@ -98,7 +99,7 @@ class Network:
                 self._add_rule(rule)
         self._emitting = {rule.parent for rules in self.lexical.values() for rule in rules}
         self._emitting.update(structure.grammar.open_classes)
-        self._edges = 0
+        self._unfolded = 0
         self.parts = [
             _Builder(self).part_of([structure.grammar.root]),
             *(_Builder(self).part_inside(name) for name in structure.adapted),
@@ -151,9 +152,6 @@ class _Builder:
         while self.waiting:
             state, make_edges = self.waiting.popleft()
             self.states[state] = make_edges()
-            self.network._edges += len(self.states[state])
-            if self.network._edges > MAX_EDGES:
-                raise self.too_large(f"{MAX_EDGES:,} edges")
         return _tidy(start, self.states)
 
     def too_large(self, limit: str) -> InputError:
@@ -222,6 +220,9 @@ class _Builder:
 
     def choose(self, rests: list[_Rest], after: int) -> list[Edge]:
         """Rules that begin alike share their states, and are told apart as late as possible."""
+        self.network._unfolded += sum(len(rest.children) for rest in rests)
+        if self.network._unfolded > MAX_SYMBOLS:
+            raise self.too_large(f"{MAX_SYMBOLS:,} symbols")
         groups: dict[Hashable, list[_Rest]] = {}
         for rest in rests:
             # A last child that leads back to its parent must keep `after`, to close the loop.

@@ -51,7 +51,7 @@ def run_all(
                 watch()
     finally:
         stop.set()
-        deadline = time.monotonic() + 0.5
+        deadline = time.monotonic() + 0.2
         for thread in filter(threading.Thread.is_alive, others):
             thread.join(max(0, deadline - time.monotonic()))
     if errors:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from streamseg.adaptor.builtin import BUILT_IN
 from streamseg.adaptor.model import Model, Priors, check_run
 from streamseg.adaptor.schedule import Schedule
 from streamseg.errors import StreamsegError, check_choice, check_number
@@ -68,7 +67,7 @@ class AdaptorGrammar(Learner):
         Utterances of over 100 units skip it during burn-in.
     init
         ``incremental`` draws each first parse knowing the earlier ones; ``batch`` does not. The
-        default is ``incremental`` for ``unigram`` and for files, as in WordSeg, else ``batch``.
+        default is ``batch`` for ``function-words``, and otherwise ``incremental``, as in WordSeg.
     vowels
         The syllable nuclei, for ``colloc3-syll`` and ``function-words``.
     seed
@@ -174,10 +173,10 @@ class AdaptorGrammar(Learner):
     def _init(self) -> str:
         if self.init is not None:
             return self.init
-        return "batch" if self.grammar in BUILT_IN and self.grammar != "unigram" else "incremental"
+        return "batch" if self.grammar == "function-words" else "incremental"
 
     def _schedule(self, first: bool) -> Schedule:
-        """Burn-in and annealing belong to the first fit alone."""
+        """Burn-in and annealing belong to a fit that starts from nothing."""
         later = Schedule(
             self.window_sweeps or min(200, self.sweeps),
             thin=self.thin,
@@ -207,7 +206,7 @@ class AdaptorGrammar(Learner):
         if not xs:
             return self.predict_many(tests or [])
         self._learned = sampler = self._sampler()
-        return sampler.fit(xs, self._schedule(first=not sampler.seen), self.threads, tests)
+        return sampler.fit(xs, self._schedule(first=not sampler.corpus), self.threads, tests)
 
     def learn_many(self, xs: Sequence[Units], ys: Golds = None) -> None:
         self.learn_and_predict(xs, tests=[])

@@ -80,6 +80,8 @@ def test_limits_on_size(grammar_file):
         Model(grammar_file(f"C{i} --> C{i + 1}" for i in range(MAX_CATEGORIES + 1)), "C0")
     with pytest.raises(InputError, match="states, the limit"):
         Model(grammar_file(f"C{i} --> C{i + 1} C{i + 1}" for i in range(40)), "C0")
+    with pytest.raises(InputError, match="symbols, the limit"):
+        Model(grammar_file(["S -->" + " W" * 100, *["W -->" + " a" * 100] * 200]), "W")
 
 
 def test_a_grammar_as_deep_as_the_limit_parses(grammar_file):
