@@ -14,6 +14,7 @@ from streamseg.adaptor.corpus import Corpus
 from streamseg.adaptor.layout import (
     ENTRY,
     FRAME,
+    MATCH,
     MOVE,
     NODE,
     POOL,
@@ -117,6 +118,7 @@ class Chain:
             self._scratch = Scratch(
                 random=np.zeros(1, np.uint64),
                 chart=np.zeros(length * int(net.parts["slots"].max())),
+                matches=np.zeros(length, MATCH),
                 step_weights=np.zeros(len(net.steps)),
                 shares=np.zeros(depth),
                 path=np.zeros(moves, MOVE),

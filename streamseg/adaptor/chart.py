@@ -95,22 +95,25 @@ def _fill(
                 for jump in range(first_jump[key], first_jump[key + 1]):
                     target = row + width + jumps[jump].target_slot
                     _add_path(chart, row + jumps[jump].slot, weight, target, logs)
-        node, hashed = ROOT, EMPTY_KEY
-        for last in range(position, length):
-            unit = units[np.uint64(last)]
+        node, hashed, end = ROOT, EMPTY_KEY, position
+        while end < length:
+            unit = units[np.uint64(end)]
             hashed = extend_key(hashed, unit)
-            node = find_child(nodes, store.buckets, node, unit, hashed)
-            if not node:
+            child = find_child(nodes, store.buckets, node, unit, hashed)
+            if not child:
                 break
+            node, end = child, end + 1
             index = nodes[node].entry
             while index:
                 entry = entries[index]
                 weight = _weight(_reuse_probability(store, scratch.shares, entry), power, logs)
                 key = 2 * entry.category + REUSE - EMIT
                 for jump in range(first_jump[key], first_jump[key + 1]):
-                    target = (last + 1) * width + jumps[jump].target_slot
+                    target = end * width + jumps[jump].target_slot
                     _add_path(chart, row + jumps[jump].slot, weight, target, logs)
                 index = entry.next
+        match = scratch.matches[np.uint64(position)]
+        match.node, match.end = node, end
         for index in range(first_step, last_step):
             step, weight = net.steps[index], scratch.step_weights[index]
             _add_path(chart, row + step.slot, weight, row + step.target_slot, logs)
@@ -163,28 +166,24 @@ def draw(
     while state.first_edge < state.last_edge:
         row = position * width
         whole = chart[np.uint64(row + state.slot)]
-        left = uniform(scratch.random) * (1.0 if logs else whole)
-        # Rounding can leave a little over, so the last edge with any weight stays chosen.
+        left = (1 - uniform(scratch.random)) * (1.0 if logs else whole)
+        # The likeliest come first: reuse, which is the last edge, and then the longest yield.
+        # Rounding can leave a little over, so the last one tried that has any weight stays chosen.
         chosen, label, end = state.first_edge, 0, position
-        for index in range(state.first_edge, state.last_edge):
-            edge = net.edges[index]
+        for index in range(state.last_edge - 1, state.first_edge - 1, -1):
+            edge = net.edges[np.uint64(index)]
             if edge.kind == REUSE:
-                node, key = ROOT, EMPTY_KEY
-                for last in range(position, len(units)):
-                    unit = units[np.uint64(last)]
-                    key = extend_key(key, unit)
-                    node = find_child(store.nodes, store.buckets, node, unit, key)
-                    if not node:
-                        break
+                match = scratch.matches[np.uint64(position)]
+                node, reach = match.node, match.end
+                while node and left >= 0:
                     entry = find_entry(store.entries, store.nodes[node], edge.label)
                     if entry:
                         chance = _reuse_probability(store, scratch.shares, store.entries[entry])
-                        rest = chart[np.uint64((last + 1) * width + edge.target_slot)]
+                        rest = chart[np.uint64(reach * width + edge.target_slot)]
                         share = _share(_weight(chance, power, logs), rest, whole, logs)
                         if share > 0:
-                            chosen, label, end, left = index, entry, last + 1, left - share
-                            if left < 0:
-                                break
+                            chosen, label, end, left = index, entry, reach, left - share
+                    node, reach = store.nodes[node].parent, reach - 1
             elif edge.kind == EMIT:
                 if position == len(units):
                     continue
@@ -205,7 +204,7 @@ def draw(
                 label = edge.label
             if left < 0:
                 break
-        edge = net.edges[chosen]
+        edge = net.edges[np.uint64(chosen)]
         if edge.kind != SKIP:
             if edge.kind == REUSE:
                 label = _choose_table(store, store.entries[np.uint64(label)], scratch.random)

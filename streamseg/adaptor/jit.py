@@ -15,6 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _PACKAGE = Path(__file__).parent
@@ -30,6 +34,25 @@ def inline(function: Callable[..., Any]) -> Callable[..., Any]:
 def view(function: Callable[..., Any]) -> Callable[..., Any]:
     """`inline` for a function that gives a slice, which numba lets only a pasted one return."""
     return numba.njit(inline="always", **_OPTIONS)(function)
+
+
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer, word = cgutils.voidptr_t, ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        for_reading, nearest_cache, of_data = word(0), word(3), word(1)
+        target = builder.inttoptr(args[0], pointer)
+        builder.call(function, [target, for_reading, nearest_cache, of_data])
+
+    return numba.void(numba.uintp), generate
+
+
+@inline
+def prefetch(array: Any, index: int) -> None:
+    """Ask the processor to load an item that will soon be needed. It changes no result."""
+    _prefetch(array.ctypes.data + np.uintp(index * array.itemsize))  # type: ignore[call-arg]
 
 
 class Kernel:

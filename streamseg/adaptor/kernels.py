@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from streamseg.adaptor.chart import draw, fill, scramble
-from streamseg.adaptor.jit import Kernel, inline, view
+from streamseg.adaptor.jit import Kernel, inline, prefetch, view
 from streamseg.adaptor.layout import Array, Net, Scratch, Store, Text
 from streamseg.adaptor.moves import log_ratio, resample
 from streamseg.adaptor.network import CLOSE, CUT, OPEN, REUSE, RULE, UTTERANCE
@@ -37,6 +37,17 @@ def _has_room(store: Store) -> bool:
         if pool.top > pool.limit:
             return False
     return True
+
+
+@inline
+def _look_ahead(store: Store, text: Text, order: Array, place: int) -> None:
+    """Utterances come in random order, so fetch the next few, one link of their chain at a time."""
+    if place + 3 < len(order):
+        prefetch(store.parses, order[place + 3])
+        prefetch(text.starts, order[place + 3])
+        prefetch(store.tables, store.parses[order[place + 2]])
+        prefetch(text.units, text.starts[order[place + 2]])
+        prefetch(store.arena, store.tables[store.parses[order[place + 1]]].body)
 
 
 @inline
@@ -86,6 +97,7 @@ def sweep(
     work = 0
     while work < SLICE and _has_room(store):
         if place < len(order):
+            _look_ahead(store, text, order, place)
             index, units = np.int64(store.parses[order[place]]), _utterance(text, order[place])
         elif not relabel:
             return DONE

@@ -90,6 +90,8 @@ class Store(NamedTuple):
 
 
 MOVE = _record(kind="u4", label="u4", position="u4")
+# The deepest node of the trie that the units from some position on reach, and where they then end.
+MATCH = _record(node="u4", end="u4")
 FRAME = _record(table="u4", position="u4")
 
 
@@ -98,6 +100,7 @@ class Scratch(NamedTuple):
 
     random: Array
     chart: Array
+    matches: Array
     step_weights: Array
     shares: Array
     path: Array
