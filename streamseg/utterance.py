@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from streamseg.errors import InputError
-
 Units = tuple[str, ...]
 
 MAX_UNITS = 10_000
@@ -97,19 +95,6 @@ class Utterance(NamedTuple):
     @property
     def gold_words(self) -> tuple[Units, ...] | None:
         return None if self.gold is None else split(self.units, self.gold)
-
-    def group(self, by: str) -> str:
-        """Its value, as text, in the column ``by``: ``source``, or a key of ``meta``."""
-        value = self.source if by == "source" else self.meta.get(by)
-        if value is None:
-            known = ", ".join(["source", *(k for k, v in self.meta.items() if v is not None)])
-            raise InputError(
-                self.source,
-                self.line,
-                f"cannot group by {by!r}: this utterance has only {known}. A manifest's columns"
-                " and CHAT headers supply others",
-            )
-        return str(value)
 
     @property
     def speaker(self) -> str | None:

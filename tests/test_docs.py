@@ -7,17 +7,19 @@ import sys
 from pathlib import Path
 
 import pytest
+from factories import tagged
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Blocks marked `sh` or `python` run. Those that need a corpus or a cluster carry no such mark.
+# Blocks marked `sh` or `python` run. Those that need real data or a cluster have no such mark.
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
-def test_code_runs(page, tmp_path):
+def test_code_runs(page, tmp_path, write):
+    write("corpus.txt", tagged(100))
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for language, code in BLOCK.findall(page.read_text("utf-8")):
         command = (

@@ -71,5 +71,5 @@ def test_wordseg_paper(data, tmp_path):
 def test_korean_study(data, tmp_path):
     printed = run("korean_study.py", data, tmp_path)
     assert all(
-        f"| {row} |" in printed for row in ("ADS phonetic word", "phonemic, phrase", "voicing")
+        f"| {row} |" in printed for row in ("ADS phonetic word", "phonetic, phrase", "voicing")
     )

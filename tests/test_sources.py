@@ -143,6 +143,8 @@ def test_manifests_order_each_child_by_age(files, write, name, manifest):
         ("file,child,age_months\nt/a.txt,Al,14,5", "line 2: 4 cells under 3 columns"),
         ("name,child\nt/a.txt,Al", "line 1: no header row"),
         ("file,child\nt/a.txt,Al\nt/b.txt,al", "spell them alike"),
+        ("file,child\nt/a.txt,Al\nt/b.txt,Al.", "spell them alike"),
+        ("file,child\nt/a.txt,Al\nt/a.txt,Al", "line 3: it repeats line 2"),
         ("file,child\nt/a.txt,Al\nt/b.txt,", "cannot group by 'child'"),
         ("file,child,age_months\nt/a.txt,Al,3\nt/b.txt,Al,", "cannot be ordered"),
     ],

@@ -140,9 +140,9 @@ def test_comparison_with_children(result, write, before_month):
 
 
 def test_cdi_tables_as_spreadsheets_save_them(write):
-    saved = "\ufeffWordbank\r\n\r\n" + CDI.title().replace(",", ";").replace("0.9", "90%").replace(
-        ".", ","
-    )
+    saved = "\ufeffWordbank\r\n\r\n" + CDI.title().replace("Cat", "Ｃat!").replace(
+        ",", ";"
+    ).replace("0.9", "90%").replace(".", ",")
     assert read_cdi(write("a.csv", saved)) == read_cdi(write("b.csv", CDI))
     for row, message in [("cow,10,35", "from 0 to 1"), ("cat,10,0.7", "second proportion")]:
         with pytest.raises(ss.InputError, match=f"line 8: .*{message}"):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from statistics import fmean
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -24,7 +25,7 @@ _FEWEST = 3
 
 
 def _bare(spelling: str) -> str:
-    return re.sub(r"[\s_+*-]", "", spelling.casefold().replace("’", "'"))
+    return re.sub(r"[\s_+*.!?-]", "", normalize("NFKC", spelling).casefold().replace("’", "'"))
 
 
 def forms(label: str) -> Forms:

@@ -6,6 +6,7 @@ from math import exp, inf, log, log1p, sqrt
 from typing import Any
 
 from streamseg.learners.lexicon import Lexicon
+from streamseg.stream.groups import Groups
 from streamseg.utterance import Units, Utterance, split
 
 MATTR_WINDOW = 10
@@ -28,7 +29,7 @@ class CorpusStatistics:
         self._has_words = self._has_syllables = True
         self._window: deque[Units] = deque(maxlen=MATTR_WINDOW)
         self._in_window: dict[Units, int] = {}
-        self.window_types = 0
+        self._window_types = 0
         for utterance in utterances:
             self.add(utterance)
 
@@ -55,7 +56,7 @@ class CorpusStatistics:
             window.append(word)
             inside[word] = inside.get(word, 0) + 1
             if len(window) == MATTR_WINDOW:
-                self.window_types += len(inside)
+                self._window_types += len(inside)
 
     def summary(self) -> dict[str, Any]:
         """Counts; the mean and sample SD of lengths; MATTR; segmentation entropy in bits a gap."""
@@ -82,7 +83,7 @@ class CorpusStatistics:
         ):
             summary[f"{name}_mean"], summary[f"{name}_sd"] = _mean_and_sd(lengths)
         windows = words.total() - MATTR_WINDOW + 1 if words else 0
-        summary["mattr"] = self.window_types / (windows * MATTR_WINDOW) if windows > 0 else None
+        summary["mattr"] = self._window_types / (windows * MATTR_WINDOW) if windows > 0 else None
         summary["segmentation_entropy"] = self._entropy() if words else None
         return summary
 
@@ -136,8 +137,9 @@ def corpus_statistics(
 ) -> list[dict[str, Any]]:
     """The summary of each value of ``by`` (a metadata column, or ``source``), or of all."""
     groups: dict[str | None, CorpusStatistics] = {}
+    names = Groups(by) if by else None
     for utterance in utterances:
-        group = utterance.group(by) if by else None
+        group = names.of(utterance) if names else None
         if group not in groups:
             groups[group] = CorpusStatistics(unit=unit)
         groups[group].add(utterance)

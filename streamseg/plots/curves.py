@@ -58,7 +58,7 @@ def plot_curves(
             handles.values(),
             handles.keys(),
             loc="outside upper center",
-            ncols=min(len(handles), max(1, int(12 * size[0]) // (6 + max(map(len, handles))))),
+            ncols=min(len(handles), max(1, int(14 * size[0]) // (6 + max(map(len, handles))))),
         )
         add_footnotes(figure, _footnotes(results, curves))
     return figure

@@ -89,7 +89,9 @@ def _curves(results: Results) -> str:
     views: dict[str, dict[str, Any]] = {"Token F-score, cumulative": {}}
     lengths = [len(rows) for track, rows in results.tracks.items() if track.develops]
     if lengths:
-        window = results.config.get("window") or min(500, max(1, min(lengths) // 4))
+        window = results.config.get("window") or next(
+            size for size in (500, 200, 100, 50, 20, 10) if 3 * size <= max(30, min(lengths))
+        )
         views["Token F-score in a sliding window"] = {"window": window}
         views["Token F-score by age"] = {"window": window, "x": "age"}
     parts = []

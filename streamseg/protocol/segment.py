@@ -9,6 +9,7 @@ from streamseg.prediction import Segmented, Track
 from streamseg.protocol.base import Online, Protocol, changed_settings
 from streamseg.protocol.buffered import Whole
 from streamseg.stream import Stage
+from streamseg.stream.groups import Groups
 from streamseg.utterance import Utterance
 
 
@@ -92,23 +93,12 @@ class Segment(Stage):
         self.groups[group] = protocols
         return protocols
 
-    def _group(self, utterance: Utterance, by: str) -> str:
-        group = utterance.group(by)
-        if group not in self.groups and by != "source":
-            for other in self.groups:
-                if str(other).casefold() == group.casefold():
-                    raise InputError(
-                        utterance.source,
-                        None,
-                        f"its {by} is {group!r}, and another's is {other!r}: spell them alike",
-                    )
-        return group
-
     def __call__(self, stream: Iterable[Utterance]) -> Iterator[Segmented]:
+        groups = Groups(self.by) if self.by else None
         for utterance in stream:
             if not utterance.units:
                 raise InputError(utterance.source, utterance.line, "the utterance has no units")
-            group = self._group(utterance, self.by) if self.by else None
+            group = groups.of(utterance) if groups else None
             for protocol in self.groups.get(group) or self.start(group):
                 yield from protocol.feed(utterance)
         for protocols in self.groups.values():

@@ -83,7 +83,11 @@ def _read_manifest(path: Path, notes: Notes) -> Iterator[SourceFile]:
     rows = list(read_table(path, ["file"]))
     if not rows:
         raise InputError(path, None, "the manifest lists no file")
+    lines: dict[tuple[str, ...], int] = {}
     for line, row in rows:
+        if (first := lines.setdefault(tuple(row.values()), line)) != line:
+            cause = f"it repeats line {first}; to hear a file twice, add a column that differs"
+            raise InputError(path, line, cause)
         file = locate(line, row.pop("file"))
         spelling = row.pop("spelling", "")
         meta: dict[str, Any] = {name: cell or None for name, cell in row.items()}

@@ -16,6 +16,7 @@ from streamseg.sources.options import CHAT, FILES, ReadOptions
 from streamseg.sources.preparing import Preparation, read_written
 from streamseg.sources.spelling import pair_spelling, with_spelling
 from streamseg.sources.text import read_text
+from streamseg.stream.groups import Groups
 from streamseg.textfiles import StrPath
 from streamseg.utterance import Utterance
 
@@ -85,8 +86,8 @@ class Corpus:
         notes = self._restart()
         stream = self._preparation.finish(self._words(notes), self._again, notes)
         if self._only:
-            by, value = self._only
-            stream = (utterance for utterance in stream if utterance.group(by) == value)
+            groups, value = Groups(self._only[0]), self._only[1]
+            stream = (utterance for utterance in stream if groups.of(utterance) == value)
         yield from self._some(stream)
 
     def load(self) -> None:
@@ -96,11 +97,13 @@ class Corpus:
     def _file_groups(self, by: str) -> list[str] | None:
         """Each file's value of ``by``; None if that can differ inside a file."""
         values = [file.path if by == "source" else file.meta.get(by) for file in self._parts]
-        return None if None in values else list(map(str, values))
+        if None in values:
+            return None
+        return list(map(Groups(by).add, map(str, values), (file.path for file in self._parts)))
 
     def groups(self, by: str) -> list[str]:
         """The values of a metadata column, or of ``source``."""
-        return list(dict.fromkeys(self._file_groups(by) or (one.group(by) for one in self)))
+        return list(dict.fromkeys(self._file_groups(by) or map(Groups(by).of, self)))
 
     def only(self, by: str, value: str) -> Self:
         """The corpus of the utterances that have this value."""

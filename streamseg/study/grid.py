@@ -80,10 +80,10 @@ def run_study(study: Study, folder: StrPath, executor: Executor | None = None) -
         job.path.parent.mkdir(parents=True, exist_ok=True)
     check_outputs([folder / name for name in _OUTPUTS], inputs)
     with nullcontext(executor) if executor else executor_for() as workers:
-        summary, skipped = _complete("cells", cells, jobs.run_cell, jobs.finished_cell, workers)
-        statistics, _ = _complete(
-            "statistics", descriptions, jobs.describe_input, jobs.finished_description, workers
-        )
+        answers, skipped = _complete(cells, descriptions, workers)
+    summary, statistics = (
+        [_row(job, answers[job.path]) for job in kind] for kind in (cells, descriptions)
+    )
     for job, row in zip(cells, summary):
         row["file"] = job.path.relative_to(folder).as_posix() if row["status"] == "done" else None
     outcome = Outcome(study, summary, statistics, skipped)
@@ -92,44 +92,46 @@ def run_study(study: Study, folder: StrPath, executor: Executor | None = None) -
 
 
 def _complete(
-    name: str,
-    planned: list[Job],
-    work: Callable[[Job], Row],
-    finished: Callable[[Job], Row | None],
-    executor: Executor,
-) -> tuple[list[Row], int]:
-    """The jobs' rows in the order planned, and how many were finished already."""
-    answers: list[Row | str | None] = list(map(finished, planned))
+    cells: list[Job], descriptions: list[Job], executor: Executor
+) -> tuple[dict[Path, Row | str], int]:
+    """Each job's row or the cause of its failure, and how many cells were finished already."""
+    answers: dict[Path, Row | str] = {}
+    by_source: dict[str, list[tuple[Callable[[Job], Row], Job]]] = {}
+    for planned, finished, work in (
+        (cells, jobs.finished_cell, jobs.run_cell),
+        (descriptions, jobs.finished_description, jobs.describe_input),
+    ):
+        for job in planned:
+            if row := finished(job):
+                answers[job.path] = row
+            else:
+                by_source.setdefault(job.source, []).append((work, job))
+    done = skipped = sum(job.path in answers for job in cells)
+    progress.report("cells", done, len(cells))
+    # Jobs with one input go together, so that a worker reads it once.
     waiting = {
-        executor.submit(jobs.attempt, work, job): at
-        for at, job in enumerate(planned)
-        if not answers[at]
+        executor.submit(jobs.attempt, work, job): job
+        for together in by_source.values()
+        for work, job in together
     }
-    skipped = len(planned) - len(waiting)
-    progress.report(name, skipped, len(planned))
-    for done, future in enumerate(as_completed(waiting), skipped + 1):
+    for future in as_completed(waiting):
+        job = waiting[future]
         try:
-            answers[waiting[future]] = future.result()
+            answers[job.path] = future.result()
         except Exception as error:
-            answers[waiting[future]] = str(error) or type(error).__name__
-        progress.report(name, done, len(planned))
-    rows = []
-    for job, answer in zip(planned, answers):
-        if isinstance(answer, dict):
-            scores = {
-                key: value
-                for key, value in answer.items()
-                if key not in job.columns and key != "source"
-            }
-            ran = (
-                {"protocol": job.columns["protocol"] or answer["protocol"]}
-                if "protocol" in answer
-                else {}
-            )
-            rows.append(job.columns | ran | {"status": "done", "error": None} | scores)
-        else:
-            rows.append(job.columns | {"status": "failed", "error": answer})
-    return rows, skipped
+            answers[job.path] = str(error) or type(error).__name__
+        done += "learner" in job.columns
+        progress.report("cells", done, len(cells))
+    return answers, skipped
+
+
+def _row(job: Job, answer: Row | str) -> Row:
+    if isinstance(answer, str):
+        return job.columns | {"status": "failed", "error": answer}
+    row = job.columns | {"status": "done", "error": None}
+    if "protocol" in answer:
+        row["protocol"] = row["protocol"] or answer["protocol"]
+    return row | {key: value for key, value in answer.items() if key not in (*row, "source")}
 
 
 def _write(
