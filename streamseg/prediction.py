@@ -1,7 +1,8 @@
 """The records that learners' predictions travel in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from streamseg.utterance import Units, Utterance, split
@@ -102,3 +103,7 @@ class Segmented(NamedTuple):
     @property
     def learner(self) -> str:
         return self.track.learner
+
+
+as_segmented: Callable[[Iterable[Any]], Segmented] = partial(tuple.__new__, Segmented)
+"""`Segmented._make` without a Python call, for the paths that every prediction takes."""

@@ -1,13 +1,14 @@
 """Runs that can be stopped, saved and continued."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from streamseg.bookmarks import Bookmarks
 from streamseg.errors import InputError, StreamsegError
 from streamseg.learners.base import Learner
 from streamseg.outputs import check_outputs, checksum
@@ -17,22 +18,10 @@ from streamseg.results.checkpoint import Checkpoint, load_checkpoint, save_check
 from streamseg.run import Run
 from streamseg.settings import Settings
 from streamseg.spec import BUILT_IN, learner_names
-from streamseg.textfiles import STDIN, StrPath
+from streamseg.textfiles import StrPath
 from streamseg.utterance import Utterance
 
 _MAY_CHANGE = ("inputs", "take", "count_by", "window", "spelling")
-
-
-@dataclass
-class _Reading:
-    """How far a source has been read, and a digest of what was read."""
-
-    count: int = 0
-    digest: Any = field(default_factory=hashlib.sha256)
-
-    def add(self, utterance: Utterance) -> None:
-        self.count += 1
-        self.digest.update(f"{' '.join(utterance.units)}\t{utterance.gold}\n".encode())
 
 
 class ResumableRun(Run):
@@ -56,7 +45,8 @@ class ResumableRun(Run):
         self._save = save
         self._earlier = earlier
         self._stopped = False
-        self._sources: dict[str, dict[str, Any]] = dict(earlier.state["sources"]) if earlier else {}
+        marks = earlier.state["bookmarks"] if earlier else {}
+        self._bookmarks = Bookmarks(marks, self.corpus.groups("source"))
         protocols = self.protocols(settings.seed)
         if settings.train or settings.repeats > 1:
             raise StreamsegError("checkpoints cannot be combined with --train or --repeats")
@@ -138,49 +128,11 @@ class ResumableRun(Run):
         for step in earlier.rows.steps():
             yield step._replace(track=tracks[step.track.learner, step.track.group])
 
-    def _earlier_name(self, source: str) -> str | None:
-        """What the checkpoint calls this file: it may have moved, or be named from elsewhere."""
-        known = self._earlier.state["sources"] if self._earlier and source != STDIN else {}
-        for name, record in known.items():
-            if record["path"] == str(Path(source).resolve()):
-                return name
-        gone = {r["sha256"]: name for name, r in known.items() if not Path(r["path"]).exists()}
-        return gone.get(checksum(source) or "") if gone else None
-
     def _unheard(self, utterances: Iterable[Utterance]) -> Iterator[Utterance]:
-        """The utterances that have not been learned yet."""
-        found: dict[str, tuple[str, dict[str, Any], _Reading]] = {}
-        for utterance in utterances:
-            if self._stopped:
-                break
-            source = utterance.source
-            if source not in found:
-                name = self._earlier_name(source)
-                found[source] = name or source, self._sources[name] if name else {}, _Reading()
-            name, before, reading = found[source]
-            reading.add(utterance)
-            if reading.count > before.get("count", 0):
-                yield utterance if name == source else utterance._replace(source=name)
-            elif (
-                reading.count == before["count"] and reading.digest.hexdigest() != before["digest"]
-            ):
-                raise InputError(
-                    source,
-                    None,
-                    "the utterances already learned from it have changed, or their order",
-                )
-        for source, (name, before, reading) in found.items():
-            if reading.count < before.get("count", 0) and not (self._stopped or self.settings.take):
-                raise InputError(source, None, "it is shorter than when the checkpoint was made")
-            if reading.count >= before.get("count", 0):
-                # Another file by the same relative name must not take an earlier one's record.
-                key = name if before or name not in self._sources else str(Path(source).resolve())
-                self._sources[key] = {
-                    "path": str(Path(source).resolve()),
-                    "sha256": checksum(source),
-                    "count": reading.count,
-                    "digest": reading.digest.hexdigest(),
-                }
+        return self._bookmarks.unheard(
+            takewhile(lambda _: not self._stopped, utterances),
+            whole=lambda: not (self._stopped or self.settings.take),
+        )
 
     def _scored(self) -> Iterator[Segmented]:
         return self._saving(super()._scored(), self._save) if self._save else super()._scored()
@@ -193,9 +145,7 @@ class ResumableRun(Run):
                 [group, [[protocol.fed, protocol.learner.get_state()] for protocol in protocols]]
                 for group, protocols in self.segments[-1].groups.items()
             ]
-            vowels = self.notes().get("vowels")
-            save_checkpoint(
-                path, {"groups": groups, "sources": self._sources, "vowels": vowels}, rows
-            )
+            state = {"groups": groups, "bookmarks": self._bookmarks.as_dict()}
+            save_checkpoint(path, state | {"vowels": self.notes().get("vowels")}, rows)
         if self._stopped:
             raise KeyboardInterrupt

@@ -170,7 +170,7 @@ class Run:
         """Every prediction, lazily and unscored."""
         for seed in self.settings.seeds:
             utterances = self.utterances(seed)
-            yield from self.segment(seed)(utterances)
+            yield from self.segment(seed)(self._burst()(utterances))
 
     def writer(self, path: StrPath) -> Stage:
         """The stage that writes this run's result file."""
@@ -179,9 +179,12 @@ class Run:
         check_outputs([path], self.paths())
         return WriteArrow(path, self.settings.as_dict(), self.checksums, self.notes)
 
+    def _burst(self) -> Stage:
+        # A pipe may be slow, and its lines should not wait for later ones.
+        return ReadAhead(_BURST if self.corpus.is_stored else 1)
+
     def _scored(self) -> Iterator[Segmented]:
-        # A pipe may be slow, and its rows should not wait for later ones.
-        burst = ReadAhead(_BURST if self.corpus.is_stored else 1)
+        burst = self._burst()
         return (burst | Score(self.settings.window) | burst)(self.predictions())
 
     def steps(self, output: StrPath | None = None) -> Iterator[Segmented]:

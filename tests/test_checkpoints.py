@@ -43,7 +43,7 @@ def test_going_on_with_more_input(cli, inputs):
     cli("run", "a.txt", "b.txt", "-l", "puddle", "-o", "whole.arrow")
     cli("run", "a.txt", "-l", "puddle", "--checkpoint", "c.ckpt")
     if "moved.txt" in inputs:
-        Path("a.txt").rename("moved.txt")
+        shutil.copy("a.txt", "moved.txt")
     cli("run", *inputs, "--resume", "c.ckpt", "-o", "resumed.arrow")
     assert rows("resumed.arrow") == rows("whole.arrow")
 
@@ -51,6 +51,8 @@ def test_going_on_with_more_input(cli, inputs):
 def test_a_file_that_grew_is_read_from_where_it_ended(cli, write):
     cli("run", "a.txt", "-l", "tp", "--checkpoint", "c.ckpt")
     write("a.txt", tagged(90))
+    elsewhere = cli("run", write("copy/a.txt", tagged(90)), "--resume", "c.ckpt", "--json")
+    assert json.loads(elsewhere.stdout)[0]["utterances"] == 90
     assert (
         cli("run", "--resume", "c.ckpt", "--json").stdout
         == cli("run", "a.txt", "-l", "tp", "--json").stdout

@@ -96,6 +96,14 @@ def test_a_study(cli, write):
     assert waiting() == "30 cells, 30 to run."
 
 
+def test_a_manifests_columns_never_stand_in_for_ours(cli, write):
+    write("m.csv", "file,utterances,group,word_tokens\na.txt,1,control,2\n")
+    cli("grid", "s.toml", "-o", "out", "--workers", 1)
+    row = pd.read_csv("out/statistics.csv").iloc[0]
+    assert (row["utterances"], row["meta_utterances"], row["meta_group"]) == (40, 1, "control")
+    assert row["word_tokens"] == tagged(40).count(";eword")
+
+
 def test_a_failed_cell_loses_no_other(cli, write):
     write(
         "s.toml",

@@ -4,10 +4,8 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
-from streamseg.errors import InputError
 from streamseg.sources.text import UNITS, Separators, parse_text
 from streamseg.sources.units import in_syllables
 from streamseg.textfiles import STDIN, decode_lines

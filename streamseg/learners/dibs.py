@@ -16,6 +16,7 @@ from streamseg.utterance import Cuts, Units, split
 
 _TABLES = ("pairs", "boundaries", "initials", "finals", "types")
 _LEXICON_CHECK = 100
+_ZEROS = repeat(0)
 
 
 class DiBS(Segmenter):
@@ -151,23 +152,21 @@ class DiBS(Segmenter):
             self._finals = Counter(word[-1] for word in self._types)
             self._edges = len(self._types)
 
-    def _odds(self, x: Units) -> tuple[list[int], Iterable[float], float]:
-        """For each gap, its pair's count n and a weight w; and a scale s. Then P = w / (n s)."""
-        counts = list(map(self._pairs.get, pairwise(x), repeat(0)))
+    def _odds(self, x: Units) -> tuple[list[int], Iterable[float], float, float]:
+        """For each gap, its pair's count n and a weight w; and a and b. Then P = w a / (n b)."""
+        counts = list(map(self._pairs.get, pairwise(x), _ZEROS))
         if self.kind == "gold":
-            return counts, map(self._boundaries.get, pairwise(x), repeat(0)), 1
+            return counts, map(self._boundaries.get, pairwise(x), _ZEROS), 1, 1
         expected = self._cuts if self.boundary_prior is None else self.boundary_prior * self._gaps
-        finals = map(self._finals.get, x, repeat(0))
-        initials = map(self._initials.get, x[1:], repeat(0))
-        weights = map(mul, map(mul, finals, initials), repeat(expected))
-        return counts, weights, self._edges * self._edges or 1
+        weights = map(mul, map(self._finals.get, x, _ZEROS), map(self._initials.get, x[1:], _ZEROS))
+        return counts, weights, expected, self._edges * self._edges or 1
 
     def predict_one(self, x: Units) -> Cuts:
-        counts, weights, scale = self._odds(x)
+        counts, weights, a, b = self._odds(x)
         # With no division, a probability that equals the threshold is not rounded past it.
-        bar, cut_unseen = self.threshold * scale, self.unseen == "cut"
+        bar, cut_unseen = self.threshold * b, self.unseen == "cut"
         gaps = zip(range(1, len(x)), counts, weights) if self.threshold < 1 else ()
-        cuts = [gap for gap, n, weight in gaps if (weight > n * bar if n else cut_unseen)]
+        cuts = [gap for gap, n, w in gaps if (a * w > bar * n if n else cut_unseen)]
         return Cuts(cuts, x, counts.count(0))
 
     def _foreign_lexicon(self) -> str | None:
@@ -183,8 +182,8 @@ class DiBS(Segmenter):
     def familiarity(self, x: Units) -> float:
         if len(x) < 2:
             raise StreamsegError("DiBS judges an item by its pairs, so it needs two units")
-        counts, weights, scale = self._odds(x)
-        return fmean(1 - min(w / (n * scale), 1) if n else 0 for n, w in zip(counts, weights))
+        counts, weights, a, b = self._odds(x)
+        return fmean(1 - min(w * a / (n * b), 1) if n else 0 for n, w in zip(counts, weights))
 
     def get_state(self) -> State:
         totals = [self._heard, self._gaps, self._cuts, self._edges]

@@ -14,6 +14,8 @@ Symbol = str | None
 """A unit, or None for the edge of an utterance."""
 Pair = tuple[Symbol, Symbol]
 
+_ZEROS, _ONES = repeat(0), repeat(1)
+
 
 class PairCounts:
     """How often each pair occurs and, where the measure needs it, each symbol in either place."""
@@ -42,17 +44,14 @@ class PairCounts:
 
     def ratios(self, symbols: Sequence[Symbol]) -> list[float]:
         """The score of each pair of neighbours, or under ``mi`` 2 to its power: 0 if unseen."""
-        firsts = map(self.firsts.get, symbols, repeat(1))
-        seconds = map(self.seconds.get, symbols[1:], repeat(1))
-        measure = self.measure
-        totals = (
-            firsts
-            if measure == "ftp"
-            else seconds
-            if measure == "btp"
-            else map(mul, firsts, seconds)
-        )
-        return list(map(truediv, map(self.pairs.get, pairwise(symbols), repeat(0)), totals))
+        totals: Iterable[int]
+        if self.measure == "ftp":
+            totals = map(self.firsts.get, symbols, _ONES)
+        else:
+            totals = map(self.seconds.get, symbols[1:], _ONES)
+            if self.measure == "mi":
+                totals = map(mul, map(self.firsts.get, symbols, _ONES), totals)
+        return list(map(truediv, map(self.pairs.get, pairwise(symbols), _ZEROS), totals))
 
     def mean_over_pairs(self) -> float | None:
         """The mean ``ftp`` or ``btp`` of the distinct pairs: each symbol's scores sum to 1."""

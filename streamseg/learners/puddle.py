@@ -79,21 +79,22 @@ class Puddle(Segmenter):
         """The leftmost acceptable word in ``x[start:]``, as its two ends."""
         words, beginnings, endings = memory
         nodes, window, n = words.nodes, self.window, len(x)
-        last = n - window
+        root, favourites = nodes[0], None
+        # A word must leave room for a beginning after it, unless it may end the utterance.
+        stop = n if self.match_at_end else n - window
         left = start
-        while left < n:
+        while left < stop:
             if left == start or x[left - window : left] in endings:
+                if self.by_frequency:
+                    favourites = self._favourites(x, left, words)
                 # This is `Lexicon.find` from one start, inlined: it is the hottest loop.
-                node, right = nodes[0], left
-                favourites = self._favourites(x, left, words) if self.by_frequency else None
-                while right < n and (child := node.get(x[right])):
+                node, right = root, left
+                while right < stop and (child := node.get(x[right])):
                     node = nodes[child]
                     right += 1
                     if None in node and (favourites is None or right in favourites):
-                        if right <= last:
-                            if x[right : right + window] in beginnings:
-                                return left, right
-                        elif right == n and self.match_at_end:
+                        following = x[right : right + window]
+                        if right == n or (following in beginnings and len(following) == window):
                             return left, right
             left += window if left == start else 1
         return None

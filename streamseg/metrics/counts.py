@@ -1,6 +1,7 @@
 """What one prediction adds to the scores."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 
@@ -53,6 +54,10 @@ class Counts(NamedTuple):
             predicted_pairs=0 * self.utterances,
             shared_pairs=0 * self.utterances,
         )
+
+
+as_counts: Callable[[Iterable[int]], Counts] = partial(tuple.__new__, Counts)
+"""`Counts._make` without a Python call, for the paths that every prediction takes."""
 
 
 class Reference(NamedTuple):
@@ -115,7 +120,7 @@ def count(length: int, gold: Sequence[int], cuts: Sequence[int]) -> Counts:
             predicted_end = next(predicted_ends, length)
             stretch_words = 0
             shared_cuts += 1
-    return Counts(
+    fields = (
         1,
         length,
         len(gold) + 1,
@@ -132,6 +137,7 @@ def count(length: int, gold: Sequence[int], cuts: Sequence[int]) -> Counts:
         0 if gold else 1,
         one_unit_words,
     )
+    return as_counts(fields)
 
 
 def stretches(

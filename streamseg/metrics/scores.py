@@ -1,6 +1,6 @@
 """The scores, each a fraction of counts."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from streamseg.metrics.counts import Counts
@@ -64,15 +64,11 @@ TYPE_SCORES = ("type_precision", "type_recall", "type_fscore", "lexicon_size")
 class Scores(Mapping[str, float | None]):
     """The scores at one moment, by name. 0/0 is None."""
 
-    __slots__ = ("_totals", "types")
+    __slots__ = ("totals", "types")
 
-    def __init__(self, totals: Sequence[int], types: Types = (0, 0, 0)) -> None:
-        self._totals = totals
+    def __init__(self, totals: Counts, types: Types = (0, 0, 0)) -> None:
+        self.totals = totals
         self.types = types
-
-    @property
-    def totals(self) -> Counts:
-        return Counts._make(self._totals)
 
     def __getitem__(self, name: str) -> float | None:
         numerator, denominator = FRACTIONS[name](self.totals, self.types)

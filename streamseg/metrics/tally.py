@@ -3,12 +3,12 @@
 import sys
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from operator import add, sub
+from operator import add, itemgetter, sub
 
 from streamseg.errors import StreamsegError, check_number
-from streamseg.metrics.counts import Counts, count
+from streamseg.metrics.counts import Counts, as_counts, count
 from streamseg.metrics.scores import Scores
-from streamseg.prediction import Segmented
+from streamseg.prediction import Segmented, as_segmented
 from streamseg.stream import Stage
 from streamseg.utterance import Units
 
@@ -29,7 +29,7 @@ class _Speller(dict[str, str]):
         """The gold and the predicted words. Learners share an utterance, so the last is kept."""
         last_units, last_gold, text, right = self._latest
         if units is not last_units or gold is not last_gold:
-            text = "".join([self[unit] for unit in units])
+            text = "".join(itemgetter(*units)(self))
             right = _slices(text, gold)
             self._latest = units, gold, text, right
         return right, _slices(text, cuts)
@@ -55,7 +55,7 @@ class Tally:
 
     def __init__(self, speller: _Speller | None = None) -> None:
         self._speller = _Speller() if speller is None else speller
-        self._totals: Sequence[int] = Counts()
+        self._totals = Counts()
         self._gold: set[str] = set()
         self._predicted: set[str] = set()
         self._shared = 0
@@ -63,7 +63,7 @@ class Tally:
     def add(self, units: Units, gold: Positions, cuts: Positions) -> Counts:
         """Add a prediction, and give its own counts."""
         counts = count(len(units), gold, cuts)
-        self._totals = tuple(map(add, self._totals, counts))
+        self._totals = as_counts(map(add, self._totals, counts))
         right, found = self._speller.words(units, gold, cuts)
         if not self._gold.issuperset(right):
             self._meet(right, self._gold, self._predicted)
@@ -102,7 +102,7 @@ class SlidingTally(Tally):
 
     def remove(self, units: Units, gold: Positions, cuts: Positions) -> None:
         """Take back a prediction that was added."""
-        self._totals = tuple(map(sub, self._totals, count(len(units), gold, cuts)))
+        self._totals = as_counts(map(sub, self._totals, count(len(units), gold, cuts)))
         sides = ((self._gold, self._predicted), (self._predicted, self._gold))
         for (own, other), tokens, words in zip(
             sides, self._tokens, self._speller.words(units, gold, cuts)
@@ -130,8 +130,9 @@ class Score(Stage):
     def __call__(self, stream: Iterable[Segmented]) -> Iterator[Segmented]:
         speller = _Speller()
         tallies: dict[object, tuple[Tally, Tally | None]] = {}
-        for utterance, cuts, track, index, seen, unseen, repeat, fold, _, _, _ in stream:
-            series = track if repeat is None else (track, repeat, fold)
+        for step in stream:
+            utterance, cuts = step.utterance, step.cuts
+            series = step.track if step.repeat is None else (step.track, step.repeat, step.fold)
             if series not in tallies:
                 recent = SlidingTally(self.window, speller) if self.window else None
                 tallies[series] = Tally(speller), recent
@@ -141,16 +142,5 @@ class Score(Stage):
                 counts = whole.add(utterance.units, gold, cuts)
                 if window:
                     window.add(utterance.units, gold, cuts)
-            yield Segmented(
-                utterance,
-                cuts,
-                track,
-                index,
-                seen,
-                unseen,
-                repeat,
-                fold,
-                counts,
-                whole.scores(),
-                window.scores() if window else None,
-            )
+            scores = counts, whole.scores(), window.scores() if window else None
+            yield as_segmented(step[:8] + scores)

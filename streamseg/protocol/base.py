@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 from streamseg.errors import InputError, StreamsegError, UtteranceError
 from streamseg.learners.base import Golds, Learner, Segmenter
-from streamseg.prediction import Segmented, Track
+from streamseg.prediction import Segmented, Track, as_segmented
 from streamseg.utterance import Units, Utterance
 
 
@@ -118,7 +118,8 @@ class Protocol:
         except UtteranceError as error:
             raise InputError(utterance.source, utterance.line, error.cause) from None
         unseen = getattr(cuts, "unseen_gaps", None)
-        return Segmented(utterance, self._checked(cuts, utterance), self.track, index, seen, unseen)
+        cuts = self._checked(cuts, utterance)
+        return as_segmented((utterance, cuts, self.track, index, seen, unseen) + (None,) * 5)
 
     def _checked(self, cuts: Sequence[int], utterance: Utterance) -> tuple[int, ...]:
         """Stop cuts that would be scored wrongly. Our own learners are tested instead."""

@@ -1,6 +1,7 @@
 """Writing predictions to an Arrow file."""
 
 import json
+import struct
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -23,7 +24,7 @@ from streamseg.version import __version__
 _BATCH_ROWS = 2048
 _BATCH_SECONDS = 2.0
 _META_TYPES = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
-_NO_COUNTS = (0,) * len(Counts._fields)
+_COUNTS = struct.Struct(f"={len(Counts._fields)}i")
 
 
 class WriteArrow(Stage):
@@ -157,7 +158,8 @@ class _Batches:
         def arrays(values: Iterable[Sequence[Any]], names: Iterable[str]) -> list[pa.Array]:
             return [pa.array(v, self._schema.field(n).type) for v, n in zip(values, names)]
 
-        numbers = np.fromiter(chain.from_iterable(c or _NO_COUNTS for c in counts), np.int32)
+        packed = b"".join([_COUNTS.pack(*one) if one else bytes(_COUNTS.size) for one in counts])
+        numbers = np.frombuffer(packed, np.int32)
         numbers = numbers.reshape(len(rows), -1).T.copy()
         no_gold = numbers[0] == 0
         meta_names = self._schema.names[len(schema.COLUMNS) - 1 :]

@@ -33,7 +33,27 @@ _LISTS: dict[str, tuple[Any, ...]] = {
 }
 _READING = {one.name: one.default for one in fields(ReadOptions) if one.name != "unit"}
 _SHARED = (*_LISTS, "inputs", "shuffle", "count_by", "by", "each", *_READING)
-_RESERVED = (*CONDITIONS, *SCORE_NAMES, "group", "seed", "status", "error", "file", "utterances")
+RESERVED = (
+    *CONDITIONS,
+    *SCORE_NAMES,
+    "group",
+    "seed",
+    "status",
+    "error",
+    "file",
+    "utterances",
+    "causal",
+    "uses_gold",
+    "tested_on_gold",
+    "unseen_gaps",
+    "score",
+    "mean",
+    "low",
+    "high",
+    "n",
+    "over",
+)
+"""The columns of a study's tables, which neither a label nor a manifest's column may take."""
 
 
 @dataclass(frozen=True)
@@ -198,7 +218,7 @@ def _value(key: str, value: Any, folder: Path) -> Any:
         return tuple(map(str, paths))
     if key == "labels":
         for label in _typed(value, dict, 'a table such as {register = "adult"}'):
-            if label in _RESERVED:
+            if label in RESERVED:
                 raise StreamsegError(f"{label!r} is a column of the summary; choose another name")
         return {label: str(one) for label, one in value.items()}
     if key in ("shuffle", "each") or _READING.get(key) is False:

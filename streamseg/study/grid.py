@@ -131,7 +131,8 @@ def _row(job: Job, answer: Row | str) -> Row:
     row = job.columns | {"status": "done", "error": None}
     if "protocol" in answer:
         row["protocol"] = row["protocol"] or answer["protocol"]
-    return row | {key: value for key, value in answer.items() if key not in (*row, "source")}
+    placed = (*CONDITIONS, "seed", "source", job.settings.by)
+    return row | {key: value for key, value in answer.items() if key not in placed}
 
 
 def _write(

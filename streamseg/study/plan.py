@@ -20,7 +20,7 @@ from streamseg.sources.files import is_manifest
 from streamseg.sources.options import ReadOptions
 from streamseg.sources.reading import Corpus
 from streamseg.spec import parse_learner
-from streamseg.study.design import SMALLEST, Arm, Study, blame, located
+from streamseg.study.design import RESERVED, SMALLEST, Arm, Study, blame, located
 from streamseg.version import __version__
 
 MAX_CELLS = 200_000
@@ -82,7 +82,11 @@ def _parts(study: Study, arm: Arm) -> Iterator[_Part]:
         for value in arm.only or groups:
             part = corpus.only(by, value)
             name = Path(value).relative_to(top).as_posix() if arm.each else value
-            yield _Part(arm, part, value, part.shared_meta() | columns | {"group": name})
+            meta = {
+                f"meta_{key}" if key in (*RESERVED, *labels) else key: one
+                for key, one in part.shared_meta().items()
+            }
+            yield _Part(arm, part, value, meta | columns | {"group": name})
 
 
 def _smallest(study: Study, parts: list[_Part]) -> dict[tuple[str, str], int]:
