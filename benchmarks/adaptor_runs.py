@@ -4,16 +4,14 @@ STREAMSEG_SHARED=FOLDER python benchmarks/adaptor_runs.py [start] [window] [onli
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
-from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-DATA = Path(os.environ["STREAMSEG_SHARED"]) / "data"
+from measure import STREAMSEG, measure, shared
+
+DATA = shared() / "data"
 BRENT = (DATA / "brent/br-phono.txt", "--format", "chars")
 PROVIDENCE = DATA / "providence/index.tsv"
 
@@ -28,17 +26,8 @@ class Measured(NamedTuple):
 def run(*arguments: object, **environment: str) -> Measured:
     """Measure ``streamseg run``, and print the figures."""
     words = list(map(str, arguments))
-    command = [Path(sys.executable).with_name("streamseg"), "run", "--json", *words]
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | environment) as child:
-        rows = json.loads(child.stdout.read())
-        usage = os.wait4(child.pid, 0)[2]
-    result = Measured(
-        mean(row["token_fscore"] for row in rows),
-        time.perf_counter() - began,
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-    )
+    cost = measure(STREAMSEG, "run", "--json", *words, **environment)
+    result = Measured(mean(row["token_fscore"] for row in json.loads(cost.printed)), *cost[:3])
     figures = "token F {:.4f}, {:.1f} s, {:.1f} s of CPU, {:.0f} MB".format(*result)
     print(f"{' '.join(words).replace(str(DATA), '.')}: {figures}", flush=True)
     return result

@@ -13,6 +13,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from measure import shared
+
 from streamseg.adaptor.builtin import CONSONANT, UNIT, VOWEL, built_in
 from streamseg.batch import AdaptorGrammar
 from streamseg.phonology.vowels import Nuclei
@@ -49,7 +51,7 @@ def seconds_a_sweep(run: Callable[[int], object], sweeps: tuple[int, int], repea
 
 
 def compare(name: str, folder: Path) -> bool:
-    brent = Path(os.environ["STREAMSEG_SHARED"]) / "data/brent/br-phono.txt"
+    brent = shared() / "data/brent/br-phono.txt"
     phones = [utterance.units for utterance in read(brent, format="chars")]
     # Some of Brent's symbols are brackets, which WordSeg's reader takes for a tree.
     names = {phone: f"p{ord(phone)}" for x in phones for phone in x}

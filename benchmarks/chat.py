@@ -17,6 +17,7 @@ DATA = shared() / "data"
 
 def within_limits(name: str, *arguments: object) -> bool:
     cost = measure(STREAMSEG, "run", *arguments)
+    print(f"{name}: {cost.cpu:.1f} s of CPU")
     quick = verdict(f"{name}, s", cost.seconds, most=60)
     return verdict(f"{name}, MB", cost.megabytes, most=1000) and quick
 

@@ -19,22 +19,26 @@ def shared() -> Path:
 
 class Cost(NamedTuple):
     seconds: float
+    cpu: float
     megabytes: float
+    printed: str
 
 
-def measure(*command: object) -> Cost:
-    """The wall time and peak memory of a command, which must succeed."""
-    with tempfile.TemporaryFile() as errors:
+def measure(*command: object, **environment: str) -> Cost:
+    """The wall time, CPU time, peak memory and output of a command, which must succeed."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(
-            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors
+            list(map(str, command)), stdout=output, stderr=errors, env=os.environ | environment
         )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
+        output.seek(0)
+        errors.seek(0)
         if status:
-            errors.seek(0)
-            sys.exit(f"{command} failed:\n{errors.read().decode()}")
-    return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+            sys.exit(f"{command} failed:\n{errors.read()}")
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, megabytes, output.read())
 
 
 def verdict(name: str, value: float, *, least: float = 0, most: float = float("inf")) -> bool:
