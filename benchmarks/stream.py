@@ -40,7 +40,9 @@ def main() -> bool:
         commands |= {f"wordseg {name}": line.split() for name, line in THEIRS.items()}
     with TemporaryDirectory() as folder, chdir(folder):
         Path("all.txt").write_bytes(text)
-        Path("tenfold.txt").write_bytes(text * 10)
+        # Not text * 10: a child's peak memory is never reported below its parent's.
+        with Path("tenfold.txt").open("wb") as tenfold:
+            tenfold.writelines([text] * 10)
         measure(STREAMSEG, "prep", "all.txt", "-o", "units.txt")
         rounds = [{name: measure(*line) for name, line in commands.items()} for _ in range(ROUNDS)]
     s = {name: median(costs[name].seconds for costs in rounds) for name in commands}
