@@ -1,6 +1,6 @@
 """The records that learners' predictions travel in."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
@@ -53,6 +53,25 @@ class Track:
     def marked(self) -> str:
         """The learner's name, with its mark from `GOLD_MARKS`."""
         return self.learner + self.mark
+
+
+def in_order(tracks: Iterable[Track], learners: Sequence[str] = ()) -> list[Track]:
+    """By group, then seed, as these first come; then in the order of ``learners``.
+
+    A learner that buffers predicts late, so the order of arrival is not the one asked for.
+    """
+    place = {name: at for at, name in enumerate(learners)}
+    nested: dict[str | None, dict[int | None, list[Track]]] = {}
+    for track in tracks:
+        nested.setdefault(track.group, {}).setdefault(track.seed if place else None, []).append(
+            track
+        )
+    return [
+        track
+        for seeds in nested.values()
+        for members in seeds.values()
+        for track in sorted(members, key=lambda one: place.get(one.learner, 0))
+    ]
 
 
 GOLD_MARKS = {"*": "learned from gold boundaries", "**": "tested on the gold it learned from"}

@@ -193,7 +193,7 @@ class Run:
 
     def execute(self, output: StrPath | None = None) -> Scoreboard:
         """Run to the end, and give the final scores."""
-        return Scoreboard(self.steps(output))
+        return Scoreboard(self.steps(output), self.settings.learners)
 
     def size(self) -> int | None:
         """About how many utterances each learner will get, if counting lines can tell."""

@@ -49,6 +49,24 @@ def test_json_has_an_object_for_each_learner_and_group(cli):
     ]
 
 
+def test_rows_follow_the_order_typed(cli):
+    typed = ["tp@whole", "puddle@window:size=9", "dibs"]
+    rows = scores(cli, "a.txt", *(f"-l{name}" for name in typed), "--repeats", 2, "-o", "r.arrow")
+    assert [(row["seed"], row["learner"]) for row in rows] == [
+        (s, n) for s in (0, 1) for n in typed
+    ]
+    stored = ss.read_results("r.arrow")
+    assert stored.scores() == rows and [track.learner for track in stored.tracks] == typed * 2
+
+
+def test_a_closed_pipe_costs_no_file_and_is_no_success(tmp_path):
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*STREAMSEG, "run", "a.txt", "-ltp", "--plot", "c.png"], **pipes) as run:
+        run.stdout.close()
+        assert (b"Traceback" not in run.stderr.read(), run.wait()) == (True, 141)
+    assert (tmp_path / "c.png").exists()
+
+
 def test_the_table_marks_gold_and_shows_references(cli):
     table = cli("run", "a.txt", "-l", "dibs", "--train", "a.txt").stdout
     assert "dibs**" in table and "tested on the gold" in table and "cut everywhere (p=1)" in table

@@ -50,6 +50,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             # The reader has had enough. Python flushes again at exit, so point that elsewhere.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            # A filter has then done its job. Any other command may have had more to write.
+            ctx.exit(0 if ctx.invoked_subcommand in ("segment", "wordseg") else 141)
         except StreamsegError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:

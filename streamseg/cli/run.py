@@ -83,21 +83,29 @@ def command(
         with display.progress_bars() as bars:
             steps = run.steps(output)
             stack.callback(steps.close)  # type: ignore[attr-defined]
-            board = Scoreboard(display.with_live_scores(steps, bars, run.size()) if bars else steps)
+            shown = display.with_live_scores(steps, bars, run.size()) if bars else steps
+            board = Scoreboard(shown, run.settings.learners)
         display.print_notes(run.notes())
-        if as_json:
-            display.print_json(board.rows(run.settings.reading.unit))
-        else:
-            display.print_table(*summary_table(board))
-        if trace:
-            from streamseg.plots.convergence import save_traces
+        # Files come first, since a reader of the table may close the pipe and so end the command.
+        try:
+            _draw(run, output, plot, trace)
+        finally:
+            if as_json:
+                display.print_json(board.rows(run.settings.reading.unit))
+            else:
+                display.print_table(*summary_table(board))
 
-            save_traces(run, trace)
-        if plot and output:
-            from streamseg.plots import plot_curves, save_figure
-            from streamseg.results import read_results
 
-            save_figure(plot_curves(read_results(output), window=run.settings.window), plot)
+def _draw(run: "Run", output: str | None, plot: str | None, trace: str | None) -> None:
+    if trace:
+        from streamseg.plots.convergence import save_traces
+
+        save_traces(run, trace)
+    if plot and output:
+        from streamseg.plots import plot_curves, save_figure
+        from streamseg.results import read_results
+
+        save_figure(plot_curves(read_results(output), window=run.settings.window), plot)
 
 
 def _prepare(

@@ -1,13 +1,13 @@
 """The final scores of each learner and group."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
 from typing import Any
 
 from streamseg.metrics.counts import REFERENCES
 from streamseg.metrics.scores import SCORE_NAMES, TYPE_SCORES, Scores
-from streamseg.prediction import Segmented, Track
+from streamseg.prediction import Segmented, Track, in_order
 
 
 @dataclass
@@ -19,9 +19,13 @@ class _Entry:
 
 
 class Scoreboard:
-    """Keeps the latest scores of the predictions that it is shown."""
+    """Keeps the latest scores of the predictions that it is shown.
 
-    def __init__(self, steps: Iterable[Segmented] = ()) -> None:
+    Rows follow the order of ``learners``, or else that of their first predictions.
+    """
+
+    def __init__(self, steps: Iterable[Segmented] = (), learners: Sequence[str] = ()) -> None:
+        self._learners = learners
         self._entries: dict[Track, _Entry] = {}
         for step in steps:
             self.add(step)
@@ -36,8 +40,7 @@ class Scoreboard:
     @property
     def tracks(self) -> list[Track]:
         """The tracks of each group together."""
-        groups = list(dict.fromkeys(track.group for track in self._entries))
-        return sorted(self._entries, key=lambda track: groups.index(track.group))
+        return in_order(self._entries, self._learners)
 
     def rows(self, unit: str | None = None) -> list[dict[str, Any]]:
         return [self.row(track, unit) for track in self.tracks]

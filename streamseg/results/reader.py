@@ -13,7 +13,7 @@ import pyarrow as pa
 from streamseg.errors import InputError
 from streamseg.metrics import Score, Scoreboard
 from streamseg.outputs import PARTIAL
-from streamseg.prediction import Segmented, Track
+from streamseg.prediction import Segmented, Track, in_order
 from streamseg.results import schema
 from streamseg.textfiles import StrPath
 from streamseg.utterance import Utterance
@@ -85,10 +85,11 @@ class Results:
         groups = numbered.group_by(keys, use_threads=False).aggregate([("row", "list")])
         rows = [group.values for group in groups["row_list"]]
         found = zip(groups.select(keys).to_pylist(), rows)
-        return {
-            Track(**fields): self.table.take(places)
-            for fields, places in sorted(found, key=lambda pair: pair[1][0].as_py())
+        places = {
+            Track(**key): at for key, at in sorted(found, key=lambda pair: pair[1][0].as_py())
         }
+        ordered = in_order(places, self.config.get("learners", ()))
+        return {track: self.table.take(places[track]) for track in ordered}
 
     def steps(self, track: Track | None = None) -> Iterator[Segmented]:
         """The predictions again, of all tracks or of one, unscored."""
@@ -111,7 +112,9 @@ class Results:
 
     @cached_property
     def scoreboard(self) -> Scoreboard:
-        return Scoreboard(Score(self.config.get("window"))(self.steps()))
+        return Scoreboard(
+            Score(self.config.get("window"))(self.steps()), self.config.get("learners", ())
+        )
 
     def scores(self) -> list[dict[str, Any]]:
         """The final scores, as ``streamseg run --json`` prints them."""
