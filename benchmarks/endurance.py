@@ -2,8 +2,8 @@
 
 python benchmarks/endurance.py [UTTERANCES]
 
-It compares the growth of the process with that of what must grow: the three models, and the
-distinct words that exact type scores need. Linux only.
+It compares the process, less its three models, after a fifth of the stream and at the end.
+Linux only.
 """
 
 import gc
@@ -18,7 +18,6 @@ from measure import verdict
 
 import streamseg as ss
 from streamseg.learners import TP, DiBS, Puddle
-from streamseg.metrics import Tally
 from streamseg.settings import GC_THRESHOLD
 
 
@@ -38,37 +37,22 @@ def weight(roots: Iterable[object]) -> float:
     return total / 1e6
 
 
-def weigh(learners: Iterable[object]) -> tuple[float, float]:
-    """The models and the scores' words. A fork weighs them, so as not to add to our memory."""
-    reading, writing = os.pipe()
-    if not (child := os.fork()):
-        tallies = [thing for thing in gc.get_objects() if type(thing) is Tally]
-        os.write(writing, f"{weight(learners)} {weight(tallies)}".encode())
-        os._exit(0)
-    os.waitpid(child, 0)
-    models, words = map(float, os.read(reading, 100).split())
-    return models, words
-
-
 def main(total: int) -> bool:
     gc.set_threshold(*GC_THRESHOLD)
     learners = TP(), DiBS(), Puddle()
-    marks, start = [], time.perf_counter()
+    beyond, start = [], time.perf_counter()
     with TemporaryDirectory() as folder:
         flow = ss.Segment(*learners) | ss.Score() | ss.WriteArrow(Path(folder, "run.arrow"))
         for step in flow(ss.synthetic(total, vocabulary=5000)):
             if step.learner == "Puddle" and (step.index + 1) % (total // 10) == 0:
-                process, (models, words) = resident(), weigh(learners)
-                marks.append((process, models + words))
+                process, models = resident(), weight(learners)
+                beyond.append(process - models)
                 print(
                     f"{step.index + 1:>9,} utterances, {time.perf_counter() - start:4.0f} s:"
-                    f" process {process:.0f} MB, models {models:.0f} MB, words {words:.0f} MB",
+                    f" process {process:.0f} MB, models {models:.1f} MB",
                     flush=True,
                 )
-    grown, needed = (last - first for first, last in zip(marks[0], marks[-1]))
-    return verdict(
-        "growth of the process over that of models and words, ×", grown / needed, most=1.5
-    )
+    return verdict("memory beyond the models, end over start, ×", beyond[-1] / beyond[1], most=1.1)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from streamseg.analysis.corpus import corpus_statistics
 from streamseg.analysis.evaluate import evaluate
 from streamseg.analysis.vocabulary import tokens
 from streamseg.learners import TP, Baseline, DiBS, Puddle
+from streamseg.metrics import word_set
 
 
 @pytest.mark.parametrize(
@@ -126,6 +127,16 @@ def test_running_scores_equal_scores_from_scratch(lines, window):
     for n, step in enumerate(steps, 1):
         assert dict(step.scores) == pytest.approx(from_scratch(steps[:n]))
         assert dict(step.window_scores) == pytest.approx(from_scratch(steps[:n][-window:]))
+
+
+def test_type_scores_stay_exact_when_words_move_to_disk(monkeypatch):
+    monkeypatch.setattr(word_set, "IN_MEMORY", 5)
+    steps = list((ss.Segment(Baseline(p=0.3)) | ss.Score(window=50))(ss.synthetic(200)))
+    assert dict(steps[-1].scores) == pytest.approx(from_scratch(steps))
+    assert dict(steps[-1].window_scores) == pytest.approx(from_scratch(steps[-50:]))
+    words = word_set.WordSet()
+    assert [words.add(chr(0xD800 + n % 20)) for n in range(40)] == [True] * 20 + [False] * 20
+    assert words.size == 20 and len(words.recent) <= 5
 
 
 def test_errors_are_sorted_by_gold_word():

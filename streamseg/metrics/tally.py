@@ -8,6 +8,7 @@ from operator import add, itemgetter, sub
 from streamseg.errors import StreamsegError, check_number
 from streamseg.metrics.counts import Counts, as_counts, count
 from streamseg.metrics.scores import Scores
+from streamseg.metrics.word_set import WordSet
 from streamseg.prediction import Segmented, as_segmented
 from streamseg.stream import Stage
 from streamseg.utterance import Units
@@ -56,8 +57,7 @@ class Tally:
     def __init__(self, speller: _Speller | None = None) -> None:
         self._speller = _Speller() if speller is None else speller
         self._totals = Counts()
-        self._gold: set[str] = set()
-        self._predicted: set[str] = set()
+        self._gold, self._predicted = WordSet(), WordSet()
         self._shared = 0
 
     def add(self, units: Units, gold: Positions, cuts: Positions) -> Counts:
@@ -65,20 +65,19 @@ class Tally:
         counts = count(len(units), gold, cuts)
         self._totals = as_counts(map(add, self._totals, counts))
         right, found = self._speller.words(units, gold, cuts)
-        if not self._gold.issuperset(right):
+        if not self._gold.recent.issuperset(right):
             self._meet(right, self._gold, self._predicted)
-        if not self._predicted.issuperset(found):
+        if not self._predicted.recent.issuperset(found):
             self._meet(found, self._predicted, self._gold)
         return counts
 
-    def _meet(self, words: list[str], own: set[str], other: set[str]) -> None:
+    def _meet(self, words: list[str], own: WordSet, other: WordSet) -> None:
         for word in words:
-            if word not in own:
-                own.add(word)
+            if word not in own.recent and own.add(word):
                 self._shared += word in other
 
     def scores(self) -> Scores:
-        return Scores(self._totals, (self._shared, len(self._predicted), len(self._gold)))
+        return Scores(self._totals, (self._shared, self._predicted.size, self._gold.size))
 
 
 class SlidingTally(Tally):
@@ -86,6 +85,7 @@ class SlidingTally(Tally):
 
     def __init__(self, window: int | None = None, speller: _Speller | None = None) -> None:
         super().__init__(speller)
+        self._gold, self._predicted = WordSet(spills=False), WordSet(spills=False)
         self._window = window
         self._recent: deque[tuple[Units, Positions, Positions]] = deque()
         self._tokens: tuple[Counter[str], Counter[str]] = Counter(), Counter()
