@@ -12,6 +12,7 @@ import numpy as np
 from streamseg.batch import Window
 from streamseg.errors import StreamsegError
 from streamseg.learners import Learner, Segmenter
+from streamseg.learners.base import has_state
 from streamseg.protocol import Online, Segment
 from streamseg.sources.synthetic import synthetic
 from streamseg.utterance import Utterance
@@ -44,7 +45,7 @@ def _default_text() -> list[Utterance]:
 
 
 def _run(learner: Learner, text: Text) -> list[tuple[int, ...]]:
-    """The learner's cuts under a causal protocol, which also checks that they are valid."""
+    """The learner's cuts under a causal protocol, which refuses a user's invalid ones."""
     protocol = (
         Online(learner) if isinstance(learner, Segmenter) else Window(learner, 8, causal=True)
     )
@@ -58,12 +59,8 @@ def _halves(learner: Learner, text: Text) -> tuple[Learner, Text]:
     return trained, text[len(text) // 2 :]
 
 
-def _has_state(learner: Learner) -> bool:
-    return type(learner).get_state is not Learner.get_state
-
-
 def _snapshot(learner: Learner) -> object:
-    if _has_state(learner):
+    if has_state(learner):
         return json.dumps(learner.get_state(), default=lambda array: array.tolist())
     return pickle.dumps(learner)
 
@@ -135,7 +132,7 @@ def _resumes(learner: Learner, text: Text) -> bool:
     """a learner that is pickled, or given another's state, goes on exactly as that one does."""
     trained, rest = _halves(learner, text)
     copies = [pickle.loads(pickle.dumps(trained))]
-    if _has_state(learner):
+    if has_state(learner):
         arrays: list[np.ndarray] = []
 
         def stash(value: np.ndarray) -> object:

@@ -10,8 +10,8 @@ from typing import Any
 
 from streamseg.bookmarks import Bookmarks
 from streamseg.errors import InputError, StreamsegError
-from streamseg.learners.base import Learner
-from streamseg.outputs import check_outputs, checksum
+from streamseg.learners.base import has_state
+from streamseg.outputs import check_outputs
 from streamseg.prediction import Segmented
 from streamseg.protocol import Online, Segment
 from streamseg.results.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
@@ -55,8 +55,8 @@ class ResumableRun(Run):
                 raise StreamsegError(
                     f"{text}: checkpoints need the online protocol, not {protocol}"
                 )
-            if type(protocol.learner).get_state is Learner.get_state:
-                protocol.learner.get_state()
+            if not has_state(protocol.learner):
+                protocol.learner.get_state()  # The base class refuses, by name.
         check_outputs([save], self.paths())
         if earlier:
             vowels = earlier.state["vowels"]
@@ -96,7 +96,7 @@ class ResumableRun(Run):
     @cached_property
     def checksums(self) -> dict[str, str | None]:
         before = self._earlier.rows.metadata["inputs"] if self._earlier else {}
-        return before | {path: checksum(path) for path in self.paths()}
+        return before | super().checksums
 
     def notes(self) -> dict[str, Any]:
         if self._earlier is None:

@@ -158,8 +158,8 @@ class Run:
         protocols = self.protocols(seed)
         if self._train:
             train = list(self._train)
-            heard = {checksum(file.path) for file in self._train.files} - {None}
-            overlaps = any(checksum(file.path) in heard for file in self.corpus.files)
+            heard = {self.checksums.get(file.path) for file in self._train.files} - {None}
+            overlaps = any(self.checksums.get(file.path) in heard for file in self.corpus.files)
             protocols = {k: Trained(one.learner, train, overlaps) for k, one in protocols.items()}
         self.segments.append(
             Segment(protocols, by="source" if settings.each else settings.by, seed=seed)

@@ -39,7 +39,13 @@ def decode_lines(stream: IO[bytes], source: str) -> Iterator[tuple[int, str]]:
             text.detach()
 
 
-def _all_lines(path: StrPath) -> Iterator[tuple[int, str]]:
+def source_name(path: StrPath) -> str:
+    """What messages and results call an input."""
+    return STDIN if path == "-" else str(path)
+
+
+def all_lines(path: StrPath) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a file, or of standard input for ``-``."""
     if path == "-":
         yield from decode_lines(sys.stdin.buffer, STDIN)
         return
@@ -52,13 +58,13 @@ def _all_lines(path: StrPath) -> Iterator[tuple[int, str]]:
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a file, or of standard input for ``-``. Blank lines are left out."""
-    return (item for item in _all_lines(path) if item[1].strip())
+    """`all_lines` without the blank ones."""
+    return (item for item in all_lines(path) if item[1].strip())
 
 
 def read_whole(path: StrPath) -> str:
     """All the text of a file."""
-    return "".join(f"{line}\n" for _, line in _all_lines(path))
+    return "".join(f"{line}\n" for _, line in all_lines(path))
 
 
 def read_list(path: StrPath) -> Iterator[tuple[int, list[str]]]:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from streamseg import progress
-from streamseg.metrics.summary import cell
+from streamseg.metrics.summary import cell, columns_of
 from streamseg.notes import describe
 from streamseg.prediction import Segmented, Track
 
@@ -23,14 +23,14 @@ def print_table(rows: Sequence[Mapping[str, object]], footnotes: Iterable[str] =
     """Print aligned columns. No cell is ever cut short or wrapped, so no figure is misread."""
     from rich.cells import cell_len
 
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    lines = [names, *([cell(row.get(name, "")) for name in names] for row in rows)]
+    columns = columns_of(rows)
+    lines = [list(columns), *([cell(row.get(name, "")) for name in columns] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines)]
-    numeric = [any(isinstance(row.get(name), int | float) for row in rows) for name in names]
     for at, line in enumerate(lines if rows else ()):
         pads = (" " * (width - cell_len(text)) for text, width in zip(line, widths))
         cells = (
-            pad + text if right else text + pad for text, pad, right in zip(line, pads, numeric)
+            pad + text if right else text + pad
+            for text, pad, right in zip(line, pads, columns.values())
         )
         click.secho("  ".join(cells).rstrip(), bold=at == 0)
     for footnote in footnotes:

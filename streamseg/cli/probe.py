@@ -61,11 +61,12 @@ def command(
         raise click.BadParameter("expected numbers between commas", param_hint="--at")
     run = None if saffran else Run(settings)
     check_outputs([output], [*run.paths(), str(trials)] if run else [])
+    tests = read_trials(trials) if trials else []
     rows = []
     with display.progress_bars():
         for seed in settings.seeds:
             if run:
-                speech, tests = run.utterances(seed), read_trials(str(trials))
+                speech = run.utterances(seed)
                 vowels = run.vowels
             else:
                 language = ArtificialLanguage(seed=seed, unit=settings.reading.unit)

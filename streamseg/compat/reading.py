@@ -1,14 +1,11 @@
 """An input held whole, since WordSeg's tools look at raw lines and give blank ones back."""
 
-import sys
 from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from streamseg.sources.text import UNITS, Separators, parse_text
 from streamseg.sources.units import in_syllables
-from streamseg.textfiles import STDIN, decode_lines
+from streamseg.textfiles import all_lines, source_name
 from streamseg.utterance import Utterance
 
 
@@ -21,9 +18,7 @@ class Text(NamedTuple):
     @classmethod
     def read(cls, path: str) -> Self:
         """Read a file, or standard input for ``-``."""
-        source = STDIN if path == "-" else path
-        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as stream:
-            return cls(source, [line for _, line in decode_lines(stream, source)])
+        return cls(source_name(path), [line for _, line in all_lines(path)])
 
     def numbered(self) -> Iterable[tuple[int, str]]:
         """The lines that are not blank, stripped, with their numbers."""
@@ -34,14 +29,14 @@ class Text(NamedTuple):
         parsed = list(parse_text(lines, self.source, separators))
         return list(map(in_syllables, parsed)) if unit == "syllable" else parsed
 
-    def rewritten(self, lines: Mapping[int, str], blank: str = "") -> list[str]:
+    def rewritten(self, lines: Mapping[int, str]) -> list[str]:
         """New ``lines``, by number, among this text's blank ones. Any other line is left out.
 
         >>> Text("x", ["a", "", "b", "c"]).rewritten({1: "A", 4: "C"})
         ['A', '', 'C']
         """
         return [
-            lines.get(number, blank)
+            lines.get(number, "")
             for number, line in enumerate(self.lines, 1)
             if number in lines or not line.strip()
         ]

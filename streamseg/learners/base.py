@@ -124,3 +124,8 @@ class Segmenter(Learner):
 
     def predict_many(self, xs: Sequence[Units]) -> list[tuple[int, ...]]:
         return [self.predict_frozen(x, place) for place, x in enumerate(xs)]
+
+
+def has_state(learner: Learner) -> bool:
+    """Whether the learner implements `Learner.get_state`."""
+    return type(learner).get_state is not Learner.get_state

@@ -34,10 +34,10 @@ class Counts(NamedTuple):
         return self._replace(
             predicted_words=self.utterances,
             correct_words=self.one_word_utterances,
-            correct_cuts=0 * self.utterances,
-            over_words=0 * self.utterances,
+            correct_cuts=0,
+            over_words=0,
             under_words=self.gold_words - self.one_word_utterances,
-            mis_words=0 * self.utterances,
+            mis_words=0,
             predicted_pairs=self.utterance_pairs,
             shared_pairs=self.gold_pairs,
         )
@@ -49,10 +49,10 @@ class Counts(NamedTuple):
             correct_words=self.one_unit_words,
             correct_cuts=self.gold_words - self.utterances,
             over_words=self.gold_words - self.one_unit_words,
-            under_words=0 * self.utterances,
-            mis_words=0 * self.utterances,
-            predicted_pairs=0 * self.utterances,
-            shared_pairs=0 * self.utterances,
+            under_words=0,
+            mis_words=0,
+            predicted_pairs=0,
+            shared_pairs=0,
         )
 
 

@@ -1,5 +1,6 @@
 """The table of final scores that people read."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from streamseg.metrics.scoreboard import Scoreboard
@@ -24,6 +25,12 @@ def cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4f}"
     return f"{value:,}" if type(value) is int else str(value)
+
+
+def columns_of(rows: Sequence[Mapping[str, object]]) -> dict[str, bool]:
+    """The columns of ``rows`` in order, each with whether it has numbers and so aligns right."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: any(isinstance(row.get(name), int | float) for row in rows) for name in names}
 
 
 def summary_table(board: Scoreboard) -> tuple[list[dict[str, Any]], list[str]]:

@@ -13,11 +13,12 @@ from typing import Any
 from streamseg.analysis.corpus import corpus_statistics
 from streamseg.analysis.vocabulary import Criterion, common_errors, word_histories
 from streamseg.errors import InputError
-from streamseg.metrics.summary import cell, summary_table
+from streamseg.metrics.summary import cell, columns_of, summary_table
 from streamseg.notes import describe
 from streamseg.outputs import check_outputs, replacing
 from streamseg.plots.curves import plot_curves
 from streamseg.plots.figures import svg_bytes
+from streamseg.prediction import Track
 from streamseg.results import Results
 from streamseg.settings import Settings
 from streamseg.textfiles import StrPath
@@ -68,20 +69,17 @@ def _paragraphs(lines: Iterable[str]) -> str:
 def _table(rows: Sequence[Mapping[str, Any]]) -> str:
     if not rows:
         return _paragraphs(["None."])
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    numeric = {
-        name for row in rows for name, value in row.items() if isinstance(value, int | float)
-    }
+    columns = columns_of(rows)
 
     def line(tag: str, texts: Iterable[str]) -> str:
         cells = (
-            f"<{tag}{' class=number' * (name in numeric)}>{escape(text)}</{tag}>"
-            for name, text in zip(names, texts)
+            f"<{tag}{' class=number' * numeric}>{escape(text)}</{tag}>"
+            for numeric, text in zip(columns.values(), texts)
         )
         return f"<tr>{''.join(cells)}</tr>"
 
-    body = "".join(line("td", (cell(row.get(name, "")) for name in names)) for row in rows)
-    head = line("th", names)
+    body = "".join(line("td", (cell(row.get(name, "")) for name in columns)) for row in rows)
+    head = line("th", columns)
     return f"<div class=scroll><table><thead>{head}</thead><tbody>{body}</tbody></table></div>"
 
 
@@ -130,9 +128,8 @@ def _words(results: Results) -> dict[str, Any]:
     several_seeds = len({track.seed for track in labels.values()}) > 1
     words: dict[tuple[str, str], int] = {}
     tracks: dict[str, list[list[Any]]] = {}
-    width = len(next(iter(labels), ()))
     for row in word_histories(results) if labels else ():
-        track = labels[tuple(row.values())[:width]]
+        track = labels[tuple(row[name] for name in Track.COLUMNS)]
         name = ", ".join(
             filter(None, [track.group, track.marked, f"seed {track.seed}" * several_seeds])
         )

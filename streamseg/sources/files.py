@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from streamseg.errors import InputError
@@ -53,12 +53,16 @@ def find_files(inputs: Iterable[StrPath], notes: Notes) -> list[SourceFile]:
     return [file._replace(meta=blank | file.meta) for file in found]
 
 
+def is_visible(path: PurePath) -> bool:
+    """Whether a path inside a folder or archive is neither hidden nor macOS's own."""
+    return not any(part.startswith((".", "__MACOSX")) for part in path.parts)
+
+
 def list_folder(folder: Path, notes: Notes) -> list[str]:
     """The files of speech in and below ``folder``, in natural order (2 before 10)."""
     paths = []
     for path in folder.rglob("*"):
-        parts = path.relative_to(folder).parts
-        if path.is_file() and not any(part.startswith((".", "__MACOSX")) for part in parts):
+        if path.is_file() and is_visible(path.relative_to(folder)):
             if _NOT_SPEECH.fullmatch(path.name):
                 notes.count("files in folders left out: not speech", str(path))
             else:

@@ -27,7 +27,7 @@ from streamseg.sources.files import SourceFile
 from streamseg.sources.options import ReadOptions
 from streamseg.sources.units import in_syllables
 from streamseg.stream.stage import Stage
-from streamseg.textfiles import STDIN, read_lines
+from streamseg.textfiles import read_lines, source_name
 from streamseg.utterance import MAX_UNITS, Utterance
 
 Stream = Iterable[Utterance]
@@ -38,7 +38,7 @@ _CHAT = re.compile(r"@(UTF8|Begin|Participants)\b|\*[A-Z0-9]{3}:\t")
 
 def read_written(file: SourceFile) -> Iterator[Utterance]:
     """The lines of ordinary text, as written words."""
-    source = STDIN if file.path == "-" else file.path
+    source = source_name(file.path)
     number = None
     for number, line in read_lines(file.path):
         if _TAGGED.search(line):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from streamseg.errors import InputError, StreamsegError
-from streamseg.textfiles import STDIN, StrPath, read_lines
+from streamseg.textfiles import StrPath, read_lines, source_name
 from streamseg.utterance import MAX_UNITS, Units, Utterance
 
 LOOK_AHEAD = 100
@@ -101,8 +101,10 @@ def read_text(
 
     Standard input is held back to look for syllable tags only with ``need_syllables``.
     """
-    source, patient = (STDIN, need_syllables) if path == "-" else (str(path), True)
-    return parse_text(read_lines(path), source, separators, meta, await_syllables=patient)
+    patient = need_syllables or path != "-"
+    return parse_text(
+        read_lines(path), source_name(path), separators, meta, await_syllables=patient
+    )
 
 
 def parse_text(

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
+from streamseg.adaptor.threads import available_cores
 from streamseg.errors import StreamsegError, check_number
 from streamseg.settings import GC_THRESHOLD
 
@@ -36,10 +37,7 @@ class Processes(Executor):
     """
 
     def __init__(self, workers: int | None = None) -> None:
-        if workers is None:
-            workers = (
-                len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-            )
+        workers = available_cores() if workers is None else workers
         check_number("workers", workers, 1, 1024, whole=True)
         self._threads = ThreadPoolExecutor(workers)
         self._pools: dict[int, ProcessPoolExecutor] = {}

@@ -9,6 +9,7 @@ from pathlib import PurePath, PurePosixPath
 from typing import NamedTuple
 
 from streamseg.errors import InputError
+from streamseg.sources.files import is_visible
 from streamseg.textfiles import MAX_LINE, StrPath, decode_lines, read_lines
 
 MAX_UNPACKED = 2 * 1024**3
@@ -71,10 +72,6 @@ def chat_files(path: StrPath) -> list[ChatFile]:
     raise InputError(path, None, "the archive holds no .cha file")
 
 
-def _visible(path: PurePath) -> bool:
-    return not any(part.startswith((".", "__MACOSX")) for part in path.parts)
-
-
 def _members(path: StrPath) -> list[ChatFile]:
     try:
         archive = zipfile.ZipFile(path)
@@ -84,7 +81,7 @@ def _members(path: StrPath) -> list[ChatFile]:
     members = [
         (PurePosixPath(member.filename), member)
         for member in archive.infolist()
-        if member.filename.lower().endswith(".cha") and _visible(PurePosixPath(member.filename))
+        if member.filename.lower().endswith(".cha") and is_visible(PurePosixPath(member.filename))
     ]
     # zipfile never unpacks more than the size that a member declares.
     size = sum(member.file_size for _, member in members)
